@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 
 import nestfinder
 from nestfinder.model import flights as model
-from nestfinder.projection import GEOD, Projection
+from nestfinder.spatial.projection import GEOD, Projection
 from nestfinder.species import VELUTINA
 
 

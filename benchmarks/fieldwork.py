@@ -10,7 +10,7 @@ import pandas as pd
 from outbreaks import WORLDS, sparse_outbreak
 
 import nestfinder
-from nestfinder.projection import GEOD
+from nestfinder.spatial.projection import GEOD
 
 MOST_STATIONS = 8
 SEARCHES = 10

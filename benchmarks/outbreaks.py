@@ -14,8 +14,8 @@ import nestfinder
 from nestfinder import clustering
 from nestfinder.backtesting import finds
 from nestfinder.options import ClusterOptions, SimulateOptions
-from nestfinder.projection import Projection
 from nestfinder.simulation import Habits, outbreak
+from nestfinder.spatial.projection import Projection
 
 #: None of these worlds flies by the model's kernel.
 WORLDS = {

@@ -121,7 +121,7 @@ def squared_error(million):
     from sklearn.cluster import KMeans
 
     import nestfinder
-    from nestfinder.projection import Projection
+    from nestfinder.spatial.projection import Projection
 
     used = nestfinder.read(million).query("used")
     sites = nestfinder.locate(million, method="kmeans").sites

@@ -13,7 +13,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from triage_outbreaks import REGIMES, outbreak
 
 import nestfinder
-from nestfinder.projection import Projection
+from nestfinder.spatial.projection import Projection
 
 DRAWS = 1000
 NEAREST = "nearest earlier positive"

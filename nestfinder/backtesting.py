@@ -11,11 +11,12 @@ from numpy.random import Generator
 from scipy.spatial import KDTree
 
 from nestfinder import clustering, progress
-from nestfinder.clustering import lattice
 from nestfinder.errors import InputError, OptionError
 from nestfinder.options import BacktestOptions, ClusterOptions, takes
 from nestfinder.reading import load
-from nestfinder.schema import Floats, Ints, Kind, Reason, season
+from nestfinder.schema import Floats, Ints, Kind, Reason
+from nestfinder.seasons import season
+from nestfinder.spatial import binning
 from nestfinder.survey import Survey
 
 #: A control that depends on chance is drawn this many times.
@@ -131,7 +132,7 @@ def finds(sites: Floats, nests: Floats, radius_m: float) -> Ints:
     >>> finds(np.array([[0.0, 0], [600, 0]]), np.array([[300.0, 0], [1000, 0], [2000, 0]]), 500)
     array([1, 1])
     """
-    site, nest, _ = lattice.pairs(sites, nests, radius_m)
+    site, nest, _ = binning.pairs(sites, nests, radius_m)
     first = np.full(len(nests), len(sites))
     np.minimum.at(first, nest, site)
     return np.bincount(first, minlength=len(sites) + 1)[:-1]
@@ -181,7 +182,7 @@ def _controls(
 def _ground(xy: Floats, radius_m: float, rng: Generator) -> Floats:
     """Points spread evenly over the ground that has records."""
     side_m = GROUND_RADII * radius_m
-    squares = np.floor(lattice.pool(xy, None, lattice.squares(xy, side_m))[0] / side_m)
+    squares = np.floor(binning.pool(xy, None, binning.squares(xy, side_m))[0] / side_m)
     return (rng.choice(squares, 10_000) + rng.random((10_000, 2))) * side_m
 
 

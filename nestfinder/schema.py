@@ -1,5 +1,6 @@
 """The vocabulary of the records table, which holds all evidence, one row for each input row."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
@@ -28,7 +29,8 @@ class Kind(StrEnum):
 class Reason(StrEnum):
     """Why a row is not used. A row with several reasons gets the first.
 
-    REJECTED and UNVERIFIED come last, so such a row is sound in every other way.
+    REJECTED and UNVERIFIED come last, so such a row is sound in every other way. A value is the
+    code's spelling in files, which are read back, and its key in the catalogues of translations.
     """
 
     OVERLONG = "more cells than columns"
@@ -64,6 +66,17 @@ class Reason(StrEnum):
     UNVERIFIED = "unverified"
 
 
+@dataclass
+class Note:
+    """Something that a reader should know, as a code with values. `output.messages` words it."""
+
+    code: str
+    values: dict[str, Any]
+
+    def __init__(self, code: str, /, **values: Any) -> None:
+        self.code, self.values = code, values
+
+
 #: Every records table has these columns, with these types.
 COLUMNS = {
     "file": "category",
@@ -92,19 +105,3 @@ COLUMNS = {
     "used": "bool",
     "reason": "category",  # a Reason, missing where the row is used
 }
-
-
-def season_month(days: Any, latitude: Any) -> Floats:
-    """Months from 1 April 1970 in the north, or 1 October 1970 in the south. NaN if undated."""
-    months = np.asarray(days, dtype="datetime64[s]").astype("datetime64[M]")
-    first = np.where(np.asarray(latitude) < 0, 9, 3)
-    return np.where(np.isnat(months), np.nan, months.astype(np.int64) - first)
-
-
-def season(days: Any, latitude: Any) -> Floats:
-    """The year in which each day's season began: on 1 April in the north, 1 October in the south.
-
-    >>> season(["2024-03-31", "2024-04-01", "2024-04-01"], [50, 50, -37]).tolist()
-    [2023.0, 2024.0, 2023.0]
-    """
-    return 1970 + season_month(days, latitude) // 12

@@ -11,8 +11,8 @@ from numpy.random import Generator
 
 from nestfinder.errors import OptionError
 from nestfinder.options import SimulateOptions, takes
-from nestfinder.projection import GEOD
 from nestfinder.schema import Floats
+from nestfinder.spatial.projection import GEOD
 from nestfinder.species import HORNETS, preset
 
 SEASON = 2025

@@ -22,10 +22,11 @@ from nestfinder.options import ClusterOptions, MethodOptions, ModelOptions, Site
 from nestfinder.parallel import together
 from nestfinder.planning import budget
 from nestfinder.planning.ground import Ground
-from nestfinder.projection import Projection, cut_at_meridian
 from nestfinder.reading import Intake, load, read_shapes
 from nestfinder.reading.cells import among
-from nestfinder.schema import Bools, Floats, Ints, Kind, Reason, season, season_month
+from nestfinder.schema import Bools, Floats, Ints, Kind, Reason
+from nestfinder.seasons import season, season_month
+from nestfinder.spatial.projection import Projection, cut_at_meridian
 from nestfinder.species import Species, preset
 
 #: The first guess at a range that has to be learnt from the data.
@@ -184,7 +185,7 @@ class Survey:
                 lambda: self.model, lambda: run(range_m=self.range_m, seed=options.seed)
             )
             return self.pick_clusters(labels, options, count)
-        for flag in clustering.unfollowed(None, options).values():
+        for flag in clustering.methods.unfollowed(None, options).values():
             raise OptionError(f"forage cannot follow {flag}. Leave it out, or add --method kmeans.")
         ground, area = self.ground(options), self._area
         progress.announce("Choosing the sites")

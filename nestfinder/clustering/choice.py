@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from nestfinder.clustering import cluster
-from nestfinder.clustering.cells import place_numbers
 from nestfinder.clustering.indices import distances_m, internal
 from nestfinder.clustering.settings import FLIGHT_RANGES, NOISE
 from nestfinder.options import MAX_BUDGET, ClusterOptions
 from nestfinder.schema import Floats
+from nestfinder.spatial.binning import place_numbers
 
 #: Every k up to this is tried. Past it, k grows by a sixth at a time, for as long as is needed.
 EVERY_K = 20

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nestfinder.clustering.cells import on_grid, within_reach
 from nestfinder.clustering.settings import COLONY_RANGES, LEAST, NOISE, Settings
 from nestfinder.schema import Bools, Floats, Ints
+from nestfinder.spatial.binning import on_grid, within_reach
 
 #: OPTICS and HDBSCAN measure density by the distance that holds this many points.
 CORE_POINTS = 3

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from nestfinder.clustering.cells import places
 from nestfinder.clustering.settings import Settings
 from nestfinder.errors import import_extra
 from nestfinder.schema import Bools, Floats, Ints
+from nestfinder.spatial.binning import places
 
 NEIGHBOURS = 10
 #: METIS wants whole weights. This is the weight of an edge of no length.

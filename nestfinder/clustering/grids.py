@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from nestfinder.clustering import lattice
 from nestfinder.clustering.settings import LEAST, NOISE, Settings
 from nestfinder.schema import Bools, Floats, Ints
+from nestfinder.spatial import binning
 
 #: Steps to the cells that share a side with a cell, and then a corner too: one of each pair.
-SIDES = (1, lattice.COLUMN)
-AROUND = (*SIDES, lattice.COLUMN + 1, lattice.COLUMN - 1)
+SIDES = (1, binning.COLUMN)
+AROUND = (*SIDES, binning.COLUMN + 1, binning.COLUMN - 1)
 #: The low-pass filter of the Cohen-Daubechies-Feauveau (2,2) wavelet, by offset.
 LOW_PASS = {-2: -1 / 8, -1: 2 / 8, 0: 6 / 8, 1: 2 / 8, 2: -1 / 8}
 
@@ -22,8 +22,8 @@ def sting(xy: Floats, settings: Settings) -> Ints:
     """
     relevant = np.ones(len(xy), bool)
     for ranges in (16, 8, 4):
-        relevant[relevant] = _crowded(lattice.keys(xy[relevant], ranges * settings.range_m))
-    keys = lattice.keys(xy, settings.range_m)
+        relevant[relevant] = _crowded(binning.keys(xy[relevant], ranges * settings.range_m))
+    keys = binning.keys(xy, settings.range_m)
     counts = pd.Series(keys[relevant]).value_counts()
     steps = (0, *AROUND, *np.negative(AROUND))
     block = sum(counts.reindex(counts.index + step, fill_value=0).to_numpy() for step in steps)
@@ -36,14 +36,14 @@ def wavecluster(xy: Floats, settings: Settings) -> Ints:
     Counts in cells a range wide are filtered and halved along each axis. Simpler than the paper in
     that there is one level, and any coefficient above zero counts as high.
     """
-    signal = pd.Series(lattice.keys(xy, settings.range_m)).value_counts()
+    signal = pd.Series(binning.keys(xy, settings.range_m)).value_counts()
     for step in SIDES:
         shifted = [signal.set_axis(signal.index + at * step) * tap for at, tap in LOW_PASS.items()]
         signal = pd.concat(shifted)
         signal = signal[(signal.index + step // 2) // step % 2 == 0].groupby(level=0).sum()
     high = signal.index[signal > 0].to_numpy() // 2
     # A coefficient is centred on an even cell, so its own cell starts half a range before that.
-    labels = _regions(lattice.keys(xy + settings.range_m / 2, 2 * settings.range_m), high, SIDES)
+    labels = _regions(binning.keys(xy + settings.range_m / 2, 2 * settings.range_m), high, SIDES)
     return np.where(_crowded(labels), labels, NOISE)
 
 
@@ -54,7 +54,7 @@ def clique(xy: Floats, settings: Settings) -> Ints:
     kept, and they get no minimal description.
     """
     side_m = 2 * settings.range_m
-    keys = lattice.keys(xy, side_m)
+    keys = binning.keys(xy, side_m)
     candidates = keys[_crowded(xy[:, 0] // side_m) & _crowded(xy[:, 1] // side_m)]
     return _regions(keys, candidates[_crowded(candidates)], SIDES)
 

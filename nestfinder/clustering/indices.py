@@ -3,9 +3,9 @@
 import numpy as np
 
 from nestfinder.clustering import centroids
-from nestfinder.clustering.cells import representatives
 from nestfinder.clustering.settings import NOISE
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial.binning import representatives
 
 INTERNAL = ("squared_error_km2", "silhouette", "davies_bouldin", "calinski_harabasz")
 #: The silhouette and Davies-Bouldin are quadratic, so they see a sample of at most this size.

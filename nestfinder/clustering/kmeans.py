@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from nestfinder.clustering.cells import Cells, coarsen, nearest
 from nestfinder.clustering.settings import Settings
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial.binning import Cells, coarsen, nearest
 
 #: Restarts run on at most this many cells, or on CELLS_PER_CLUSTER times k if that is more.
 COARSE_CELLS = 4096

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from nestfinder.clustering.cells import nearest, within_reach
 from nestfinder.clustering.kmeans import rough_centres
 from nestfinder.clustering.settings import COLONY_RANGES, NOISE, Settings
 from nestfinder.errors import import_extra
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial.binning import nearest, within_reach
 
 SOM_STEPS = 4000
 

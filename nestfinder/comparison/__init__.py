@@ -13,7 +13,6 @@ from scipy.spatial import KDTree
 from nestfinder import clustering, progress
 from nestfinder.backtesting import finds, later_nests
 from nestfinder.clustering import METHODS, NOISE, hierarchy, indices
-from nestfinder.clustering.cells import representatives
 from nestfinder.clustering.choice import Choice, choose_k
 from nestfinder.clustering.settings import FLIGHT_RANGES, Settings
 from nestfinder.comparison.agreement import agreed_places
@@ -28,9 +27,11 @@ from nestfinder.output.comparison import (
     comparison_text,
 )
 from nestfinder.output.folder import publish
+from nestfinder.output.messages import reading
 from nestfinder.output.page import framed
 from nestfinder.output.tables import csv_bytes
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial.binning import representatives
 from nestfinder.survey import Survey
 
 #: Fewer processes are used where together they would hold more points than this.
@@ -66,7 +67,9 @@ def compare(source: Any, **options: Any) -> Comparison:
     chosen = CompareOptions.of(options)
     names = list(dict.fromkeys(name.strip().lower() for name in chosen.methods))
     names = names or ["forage", *METHODS]
-    families = {n: "forager" if n == "forage" else clustering.method_named(n).family for n in names}
+    families = {
+        n: "forager" if n == "forage" else clustering.methods.method_named(n).family for n in names
+    }
     survey = Survey.of(source, chosen, keep=(chosen.labels,) if chosen.labels else ())
     if not len(survey.clustered):
         raise InputError("There is nothing to cluster. Give a file of sightings or nests as well.")
@@ -100,7 +103,7 @@ def compare(source: Any, **options: Any) -> Comparison:
         "range_m": survey.range_m,
         "later_nests": len(later),
         "agreement_m": within_m,
-        "notes": survey.intake.notes,
+        "notes": reading.notes(survey.intake.notes),
     }
     return Comparison(
         options=chosen,
@@ -146,12 +149,12 @@ def _try_forage(survey: Survey, options: CompareOptions) -> Trial:
         away_m, site = sites.query(part.xy[kept], distance_upper_bound=flight_m)
         return clustering.by_size(np.where(np.isfinite(away_m), site, NOISE))
 
-    flags = list(clustering.unfollowed(None, options).values())
+    flags = list(clustering.methods.unfollowed(None, options).values())
     return attempt("forage", label, survey.xy[survey.clustered], options.seed, flags)
 
 
 def _forage_sites(survey: Survey, options: CompareOptions) -> Floats:
-    plain: dict[str, Any] = dict.fromkeys(clustering.TUNING)
+    plain: dict[str, Any] = dict.fromkeys(clustering.methods.TUNING)
     return survey.pick(MethodOptions(**_shared(options, SiteOptions) | plain), options.k).xy
 
 

@@ -30,7 +30,7 @@ def try_clusterer(
     method: str, xy: Floats, options: ClusterOptions, range_m: float, seed: int
 ) -> Trial:
     """Try a method of the table, with those of the options that it can follow."""
-    dropped = clustering.unfollowed(clustering.METHODS[method], options)
+    dropped = clustering.methods.unfollowed(clustering.METHODS[method], options)
     options = replace(options, **{name: getattr(ClusterOptions, name) for name in dropped})
 
     def label(rows: Ints) -> Ints:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from nestfinder.model.grid import Grid
 from nestfinder.model.searches import Searches
 from nestfinder.model.traps import Traps
 from nestfinder.schema import Floats
+from nestfinder.spatial.grid import Grid
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import numpy as np
 
 from nestfinder.model import kernel
 from nestfinder.model.flights import Track
-from nestfinder.model.grid import Grid
 from nestfinder.model.sightings import Sightings
 from nestfinder.model.traps import Catch
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial.grid import Grid
 
 Lead = Track | Catch
 

@@ -14,9 +14,9 @@ from scipy.special import expit
 from nestfinder.model import kernel
 from nestfinder.model.absences import Absences
 from nestfinder.model.clues import Clues
-from nestfinder.model.grid import Grid
 from nestfinder.model.sightings import Foraging
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial.grid import Grid
 
 #: A colony's witnesses live in the same villages, so their offsets from the nest are correlated.
 SHARED_BY_WITNESSES = 0.06

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from nestfinder.clustering import lattice
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial import binning
 
 #: Stations a few metres apart see the same hedge and the same skyline, so they share their error.
 SAME_STATION_M = 45.0
@@ -102,7 +102,7 @@ class Flights:
 
     def tracks(self) -> list[Track]:
         """One track for each clear direction at each station."""
-        stations = pd.Series(self.day).groupby(lattice.places(self.xy, SAME_STATION_M)).indices
+        stations = pd.Series(self.day).groupby(binning.groups(self.xy, SAME_STATION_M)).indices
         return [
             self._track(rows, station, len(here))
             for station, here in stations.items()

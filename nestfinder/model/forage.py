@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nestfinder.clustering import lattice
 from nestfinder.model import habitat
 from nestfinder.model.absences import Absences
 from nestfinder.model.clues import Clues
@@ -23,6 +22,7 @@ from nestfinder.model.sightings import Foraging, Sightings, learn_foraging
 from nestfinder.model.surface import NOBODY, Part, Surface, patch
 from nestfinder.model.traps import Traps
 from nestfinder.schema import Floats
+from nestfinder.spatial import binning
 
 #: Where witnesses are too dense to show their colonies, nests are taken to be no denser than this
 #: many within one range of a point. For *V. velutina* that is 12 to the km²: towns in
@@ -103,15 +103,15 @@ def fit(
 
 def _density(xy: Floats, mean_m: float) -> Floats:
     """The points per m² around each point."""
-    square = lattice.squares(xy, mean_m / 3)
-    middles, counts = lattice.pool(xy, None, square)
+    square = binning.squares(xy, mean_m / 3)
+    middles, counts = binning.pool(xy, None, square)
     return habitat.density(middles, middles, counts, mean_m)[square]
 
 
 def _other_marks(evidence: Evidence, foraging: Foraging) -> list[habitat.Marks]:
     """Known nests, and then queens and earlier records, of which a flight's worth count once."""
-    label = lattice.places(evidence.rough_xy, 2 * foraging.range_m)
-    rough_xy, _ = lattice.pool(evidence.rough_xy, evidence.rough_weight, label)
+    label = binning.groups(evidence.rough_xy, 2 * foraging.range_m)
+    rough_xy, _ = binning.pool(evidence.rough_xy, evidence.rough_weight, label)
     rough = np.zeros(len(rough_xy))
     np.maximum.at(rough, label, evidence.rough_weight)
     found = np.ones(len(evidence.nests.xy))

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from nestfinder.clustering import lattice
 from nestfinder.model import kernel
 from nestfinder.model.clues import Clues
 from nestfinder.model.sightings import Foraging
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial import binning
 
 #: A larger neighbourhood is cut in two, which keeps the work linear.
 LARGEST = 200
@@ -38,7 +38,7 @@ def group(
         rows = among[some]
         origin = clues.xy[rows].mean(axis=0)
         points = clues.xy[rows] - origin
-        seeds = min(len(rows) // 2, lattice.squares(points, 2 * foraging.range_m).max() + 2)
+        seeds = min(len(rows) // 2, binning.squares(points, 2 * foraging.range_m).max() + 2)
         if seeds == 1:
             yield origin, 0.0
             continue
@@ -56,7 +56,7 @@ def group(
 
 def _neighbourhoods(xy: Floats, link_m: float) -> Iterator[Ints]:
     """Chains of two or more witnesses, each within a distance of the next."""
-    first, second, _ = lattice.pairs(xy, xy, link_m)
+    first, second, _ = binning.pairs(xy, xy, link_m)
     links = coo_array((np.ones(len(first)), (first, second)), shape=(len(xy), len(xy)))
     label = connected_components(links, directed=False)[1]
     waiting = [np.flatnonzero(label == one) for one in np.flatnonzero(np.bincount(label) > 1)]

@@ -7,10 +7,10 @@ the last mark the ground for others, out to the species' dispersal distance.
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from nestfinder.clustering import lattice
 from nestfinder.model import kernel
 from nestfinder.model.surface import Blobs
 from nestfinder.schema import Floats
+from nestfinder.spatial import binning
 
 #: A nest already found, or a colony of the season before, implies this many more, of which
 #: the unreported ones count. In Belgium, 2.5 were found after mid-August for each one before.
@@ -39,7 +39,7 @@ def unreported(
     witnesses are. So nest records that were kept in other places than the sightings count little.
     """
     if len(own[0]) > CROWD:
-        own = lattice.pool(own[0], own[1] + 1e-12, lattice.squares(own[0], dispersal_m / 4))
+        own = binning.pool(own[0], own[1] + 1e-12, binning.squares(own[0], dispersal_m / 4))
     layers = [
         (marks, scale * dispersal_m)
         for marks in (own, *others)
@@ -79,7 +79,7 @@ def spread(xy: Floats, weight: Floats, mean_m: float) -> Blobs:
     xy, weight = xy[weight > 0], weight[weight > 0]
     coarseness = 0.7 if len(xy) < CROWD else 1.6
     for sigma_m, share in zip(kernel.sigmas(mean_m), kernel.WEIGHTS, strict=True):
-        xy, weight = lattice.pool(xy, weight, lattice.squares(xy, coarseness * sigma_m))
+        xy, weight = binning.pool(xy, weight, binning.squares(xy, coarseness * sigma_m))
         centres.append(xy)
         sigmas.append(np.full(len(xy), sigma_m))
         weights.append(share * weight)
@@ -92,7 +92,7 @@ def density(at: Floats, xy: Floats, weight: Floats, mean_m: float) -> Floats:
     total = np.zeros(len(at))
     for sigma_m in np.unique(sigmas):
         these = sigmas == sigma_m
-        point, blob, distance_m = lattice.pairs(at, centres[these], 3.5 * sigma_m)
+        point, blob, distance_m = binning.pairs(at, centres[these], 3.5 * sigma_m)
         each = weights[these][blob] * np.exp(-0.5 * (distance_m / sigma_m) ** 2)
         total += np.bincount(point, each, len(at)) / (2 * np.pi * sigma_m**2)
     return total

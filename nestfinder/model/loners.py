@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 
-from nestfinder.clustering import lattice
 from nestfinder.model import habitat, kernel
 from nestfinder.model.absences import Absences
 from nestfinder.model.clues import Clues
@@ -17,6 +16,7 @@ from nestfinder.model.colonies import GONE
 from nestfinder.model.sightings import Foraging
 from nestfinder.model.surface import NOBODY, Part, patch
 from nestfinder.schema import Bools, Floats
+from nestfinder.spatial import binning
 
 #: Strays and mistakes at a witness, over the smooth density of all witnesses. It is more than
 #: their share of the sightings, about 8%, because they crowd into the same villages.
@@ -87,7 +87,7 @@ def _densest(clues: Clues) -> Bools:
     """All the clues or, if they are too many, those of the densest neighbourhoods."""
     if len(clues.xy) <= MOST_RESOLVED:
         return np.ones(len(clues.xy), dtype=bool)
-    square = lattice.squares(clues.xy, 2 * kernel.REACH * clues.range_m)
+    square = binning.squares(clues.xy, 2 * kernel.REACH * clues.range_m)
     count = np.bincount(square)
     order = np.argsort(-count, kind="stable")
     return np.isin(square, order[np.cumsum(count[order]) <= MOST_RESOLVED])

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nestfinder.clustering import lattice
 from nestfinder.model.clues import Clues
 from nestfinder.model.sightings import Foraging
 from nestfinder.schema import Floats
+from nestfinder.spatial import binning
 
 #: Foragers that outlive their nest are assumed to dwindle at this pace.
 SURVIVAL_DAYS = 5.0
@@ -26,7 +26,7 @@ class Nests:
         """
         if not len(self.xy):
             return np.zeros(len(clues.xy))
-        clue, nest, _ = lattice.pairs(clues.xy, self.xy, 6 * foraging.range_m)
+        clue, nest, _ = binning.pairs(clues.xy, self.xy, 6 * foraging.range_m)
         late_days = np.nan_to_num(clues.day[clue] - self.last_day[nest]).clip(0)
         alive = np.exp(-((late_days / (2 * SURVIVAL_DAYS)) ** 2))
         each = alive * clues.likelihood_at(clue, self.xy[nest], self.uncertainty_m[nest])

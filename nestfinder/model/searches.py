@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nestfinder.model.grid import Grid
 from nestfinder.schema import Floats
+from nestfinder.spatial.grid import Grid
 
 #: Assumed where a row does not give the chance that the search would have found a nest.
 USUAL_DETECTION = 0.8

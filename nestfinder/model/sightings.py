@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
-from nestfinder.clustering import lattice
 from nestfinder.model import kernel
 from nestfinder.schema import Floats
+from nestfinder.spatial import binning
 
 #: Reports from one garden are one witness.
 GARDEN_M = 100.0
@@ -35,9 +35,9 @@ class Sightings:
 
     def witnesses(self) -> Self:
         """One sighting for each garden, with its best position and its latest day."""
-        label = lattice.places(self.xy, GARDEN_M)
+        label = binning.groups(self.xy, GARDEN_M)
         precision = 1 / (self.uncertainty_m**2 + GARDEN_M**2)
-        xy, total = lattice.pool(self.xy, precision, label)
+        xy, total = binning.pool(self.xy, precision, label)
         variance = np.bincount(label) / total - GARDEN_M**2
         day = np.full(len(xy), np.nan)
         np.fmax.at(day, label, self.day)

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nestfinder.clustering import lattice
 from nestfinder.model.absences import Absences
-from nestfinder.model.grid import Grid
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial import binning
+from nestfinder.spatial.grid import Grid
 
 #: The owner of ground that no single nest accounts for.
 NOBODY = -1
@@ -52,8 +52,8 @@ class Surface:
     def coarsened(self, cell_m: float) -> Self:
         """The same at the scale of these cells, from fewer Gaussians and with no owners."""
         fine = self.sigma_m < cell_m
-        square = lattice.squares(self.xy[fine], cell_m)
-        xy, mass = lattice.pool(self.xy[fine], self.mass[fine], square)
+        square = binning.squares(self.xy[fine], cell_m)
+        xy, mass = binning.pool(self.xy[fine], self.mass[fine], square)
         variance = np.bincount(square, (self.mass * self.sigma_m**2)[fine]) / mass
         wide = (self.xy[~fine], self.sigma_m[~fine], self.mass[~fine])
         return self.of([((xy, np.sqrt(variance), mass), NOBODY), (wide, NOBODY)], self.absences)

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from nestfinder.clustering import lattice
 from nestfinder.model import kernel
-from nestfinder.model.grid import Grid
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial import binning
+from nestfinder.spatial.grid import Grid
 
 #: Assumed where a trap's row does not say how long it stood.
 USUAL_DAYS = 7.0
@@ -62,8 +62,8 @@ class Traps:
 
     def pooled(self) -> "Traps":
         """One row for each trap, with its total catch and effort."""
-        label = lattice.places(self.xy, SAME_TRAP_M)
-        xy, _ = lattice.pool(self.xy, None, label)
+        label = binning.groups(self.xy, SAME_TRAP_M)
+        xy, _ = binning.pool(self.xy, None, label)
         day = np.full(len(xy), np.nan)
         np.fmax.at(day, label, np.where(self.count > 0, self.day, np.nan))
         days = np.nan_to_num(self.days, nan=USUAL_DAYS)
@@ -97,7 +97,7 @@ class Traps:
     def _peaks(self, rows: Ints, range_m: float) -> Ints:
         """Climb from each trap to the nearest richer one: a close one, or a far richer one."""
         rate = self.count[rows] / np.maximum(self.days[rows], 1)
-        low, high, apart_m = lattice.pairs(self.xy[rows], self.xy[rows], NEARBY_RANGES * range_m)
+        low, high, apart_m = binning.pairs(self.xy[rows], self.xy[rows], NEARBY_RANGES * range_m)
         richer = (rate[high] > rate[low]) | ((rate[high] == rate[low]) & (high < low))
         steps = np.flatnonzero(richer & ((apart_m < 2 * range_m) | (rate[high] >= 3 * rate[low])))
         steps = steps[np.argsort(apart_m[steps], kind="stable")]

@@ -11,10 +11,10 @@ from typing import Self
 
 import numpy as np
 
-from nestfinder.clustering.cells import on_grid
-from nestfinder.model.blur import Blur
 from nestfinder.model.surface import Surface
 from nestfinder.schema import Bools, Floats, Ints
+from nestfinder.spatial.binning import on_grid
+from nestfinder.spatial.smoothing import Blur
 
 #: Shares of the foragers on lattices of 1, 2 and 4 times the species' range.
 FORAGERS = (0.6, 0.3, 0.1)

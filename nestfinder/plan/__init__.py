@@ -40,7 +40,7 @@ def locate(source: Any, **options: Any) -> "Plan":
     """
     chosen = PlanOptions.of(options)
     if chosen.method != "forage":
-        clustering.method_named(chosen.method)
+        clustering.methods.method_named(chosen.method)
     if chosen.geotiff:
         import_extra("rasterio", "geotiff")
     return Plan(Survey.of(source, chosen), chosen)

@@ -12,7 +12,7 @@ from nestfinder.options import ClusterOptions
 from nestfinder.plan.sites import Sites
 from nestfinder.planning.relief import Relief
 from nestfinder.planning.results import Raster
-from nestfinder.projection import ZONE_PITCH_M
+from nestfinder.spatial.projection import ZONE_PITCH_M
 from nestfinder.survey import Survey
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from itertools import chain, count
 
 import numpy as np
 
-from nestfinder.clustering import lattice
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial import binning
 from nestfinder.survey import Survey
 
 #: No vowels, so no words, and nothing that is misread in handwriting.
@@ -41,7 +41,7 @@ def _from_sheets(survey: Survey, xy: Floats, radius_m: float) -> dict[int, str]:
     ours = [name for name in records["site_id"].cat.categories if re.fullmatch(_PATTERN, name)]
     listed = records[records["site_id"].isin(ours) & records["latitude"].notna()]
     listed_xy = survey.projection.to_metres(listed["latitude"], listed["longitude"])
-    sites, rows, apart_m = lattice.pairs(xy, listed_xy, radius_m)
+    sites, rows, apart_m = binning.pairs(xy, listed_xy, radius_m)
     names: dict[int, str] = {}
     for pair in np.argsort(apart_m, kind="stable"):
         if (name := listed["site_id"].iloc[rows[pair]]) not in names.values():

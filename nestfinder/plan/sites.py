@@ -8,15 +8,15 @@ import pandas as pd
 import shapely
 from scipy.spatial import KDTree
 
-from nestfinder.clustering import lattice
 from nestfinder.model.flights import SAME_STATION_M
 from nestfinder.options import PlanOptions
 from nestfinder.plan.names import site_ids
 from nestfinder.planning import stations
 from nestfinder.planning.regions import belief
 from nestfinder.planning.route import shortest_path
-from nestfinder.projection import GEOD
 from nestfinder.schema import Ints, Kind
+from nestfinder.spatial import binning
+from nestfinder.spatial.projection import GEOD
 from nestfinder.survey import Picks, Survey
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class Sites:
     def _places(self, rows: Ints) -> int:
         """At how many gardens, stations and traps this season's records among these were made."""
         xy = self.survey.xy[rows[self.survey.current[rows]][:1000]]
-        return len(np.unique(lattice.places(xy, SAME_STATION_M)))
+        return len(np.unique(binning.groups(xy, SAME_STATION_M)))
 
     @cached_property
     def _within_reach(self) -> tuple[Ints, Ints]:

@@ -10,7 +10,9 @@ import pandas as pd
 
 from nestfinder import __version__
 from nestfinder.options import PlanOptions
-from nestfinder.schema import Kind, season, season_month
+from nestfinder.output.messages import reading
+from nestfinder.schema import Kind
+from nestfinder.seasons import season, season_month
 from nestfinder.survey import Survey
 
 #: From this month of a season on, its colonies are dead or dying.
@@ -39,7 +41,10 @@ def summarise(survey: Survey, options: PlanOptions, candidates: pd.DataFrame) ->
         "expected_nests": round(float(sites["expected_nests"].sum()), 3),
         "expected_by_budget": candidates["expected_total"].round(3).tolist(),
         "found_to_destroy": standing[["latitude", "longitude"]].to_dict("records"),
-        "notes": [*_notes(survey, options, len(sites), latitude), *survey.intake.notes],
+        "notes": [
+            *_notes(survey, options, len(sites), latitude),
+            *reading.notes(survey.intake.notes),
+        ],
     }
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.ndimage import correlate
 from scipy.spatial import KDTree
 
-from nestfinder.clustering import lattice
-from nestfinder.model.grid import Grid
 from nestfinder.planning.ground import Ground
 from nestfinder.planning.regions import main_owner, nest_position
 from nestfinder.schema import Bools, Floats
+from nestfinder.spatial import binning
+from nestfinder.spatial.grid import Grid
 
 CELLS_IN_RADIUS = 5
 TILE_CELLS = 48
@@ -72,7 +72,7 @@ def _leads(ground: Ground) -> tuple[Floats, Floats]:
     """Places worth a close look, best first, and roughly what a circle there could hold."""
     surface, radius_m = ground.surface, ground.radius_m
     inside = surface.mass * -np.expm1(-0.5 * (radius_m / surface.sigma_m) ** 2)
-    xy, promise = lattice.pool(surface.xy, inside, lattice.squares(surface.xy, 3 * radius_m))
+    xy, promise = binning.pool(surface.xy, inside, binning.squares(surface.xy, 3 * radius_m))
     near_area = ground.in_area(xy)
     for offset in Grid(np.zeros(2), 6 * radius_m, 3).xy:
         near_area[~near_area] = ground.in_area(xy[~near_area] + offset)

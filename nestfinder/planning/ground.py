@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nestfinder.model.grid import Grid
 from nestfinder.model.surface import Surface
 from nestfinder.schema import Bools, Floats
+from nestfinder.spatial.grid import Grid
 
 
 @dataclass

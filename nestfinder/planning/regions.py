@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 from contourpy import contour_generator
 
-from nestfinder.model.grid import Grid
 from nestfinder.model.surface import Surface
 from nestfinder.planning.ground import Ground
 from nestfinder.schema import Floats
+from nestfinder.spatial.grid import Grid
 
 #: One nest dominates a circle when it gives this share of what the circle is expected to hold.
 DOMINANT = 0.35

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 import shapely
 
-from nestfinder.clustering import lattice
-from nestfinder.model.grid import Grid
 from nestfinder.model.surface import Surface
 from nestfinder.planning.regions import contour
 from nestfinder.schema import Floats
+from nestfinder.spatial import binning
+from nestfinder.spatial.grid import Grid
 
 TILE_CELLS = 64
 #: The map's bands hold about these shares of the expected nests.
@@ -86,5 +86,5 @@ class Relief:
 
 def _tiles_under(xy: Floats, side_m: float) -> Floats:
     """The centres of the tiles that hold any of these points."""
-    middles, _ = lattice.pool(xy, None, lattice.squares(xy, side_m))
+    middles, _ = binning.pool(xy, None, binning.squares(xy, side_m))
     return (np.floor(middles / side_m) + 0.5) * side_m

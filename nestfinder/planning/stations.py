@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from nestfinder.model import flights
-from nestfinder.model.grid import Grid
 from nestfinder.planning.regions import Belief
 from nestfinder.schema import Bools, Floats
+from nestfinder.spatial.grid import Grid
 
 #: The possible nests over which a station's worth is averaged.
 SAMPLES = 150

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from nestfinder.errors import InputError, OptionError
-from nestfinder.parallel import together
 from nestfinder.reading.cells import extract, filled, number, numbers, typed, unit_in
 from nestfinder.reading.vocabulary import fold, words
 from nestfinder.schema import Bools, Floats, Reason
@@ -88,9 +87,7 @@ def read_degrees(y: pd.Series, x: pd.Series, o: str | None) -> tuple[Floats, Flo
             with_o.append(text)
         return angle(text, "EW", o or "W")
 
-    latitude, longitude = together(
-        lambda: numbers(y, partial(angle, axis="NS")), lambda: numbers(x, parse_longitude)
-    )
+    latitude, longitude = numbers(y, partial(angle, axis="NS")), numbers(x, parse_longitude)
     if o is None and with_o:
         lettered = x.isin(with_o).to_numpy()
         # Read as west, the lands that speak Dutch or German would lie in Britain or at sea.

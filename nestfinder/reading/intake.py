@@ -15,7 +15,7 @@ from nestfinder.reading.parts import Part
 from nestfinder.reading.screening import screen
 from nestfinder.reading.sources import open_sources
 from nestfinder.reading.taxa import counts, listed
-from nestfinder.schema import Reason
+from nestfinder.schema import Note, Reason
 
 #: What became of the rows with a word that is not known, and what to do, by the column's role.
 UNKNOWN_WORDS = {
@@ -48,8 +48,8 @@ class Intake:
     inputs: list[dict[str, Any]]
     paths: list[Path]
     species: str | None
-    #: Sentences for the reader of a report. They hold no text from any cell.
-    notes: list[str]
+    #: For the reader of a report. They hold no text from any cell.
+    notes: list[Note]
     #: The species that a plan could be for, with their numbers of rows.
     candidates: Counter[str] = field(default_factory=Counter)
     #: For each role, the words that were not understood, with their numbers of rows.
@@ -94,6 +94,13 @@ class Intake:
         ]
 
 
+def load(source: Any, options: ReadOptions, *, keep: Sequence[str] = ()) -> Intake:
+    """Read and screen every row. The text of the columns in `keep` joins that of `--show`."""
+    intake, _ = take_in(source, options, keep)
+    intake.require_one_species()
+    return intake
+
+
 def take_in(source: Any, options: ReadOptions, keep: Sequence[str]) -> tuple[Intake, list[Part]]:
     """Read and screen every row, of however many species."""
     show = list(dict.fromkeys([*options.show, *keep]))
@@ -110,10 +117,7 @@ def take_in(source: Any, options: ReadOptions, keep: Sequence[str]) -> tuple[Int
         *(note for part in opened.parts for note in part.notes),
         *screened.notes,
     ]
-    notes += [
-        f"Rows whose {role} is an unknown word: {words.total():,}. `nestfinder check` lists them."
-        for role, words in unknown.items()
-    ]
+    notes += [Note("unknown_words", role=role, n=words.total()) for role, words in unknown.items()]
     shown = [part.shown.reindex(columns=show).astype("str") for part in opened.parts]
     intake = Intake(
         screened.records,

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nestfinder import seasons
 from nestfinder.reading.cells import among
 from nestfinder.reading.dates import NO_DAY
-from nestfinder.schema import Bools, Floats, Ints, Kind, Status, season
+from nestfinder.schema import Bools, Floats, Ints, Kind, Status
 
 SAME_NEST_M = 30.0
 
@@ -46,13 +47,12 @@ def same_nests(records: pd.DataFrame, used: Bools, plan_day: Any) -> Bools:
     nests = records[used & among(records["kind"], Kind.NEST)]
     if len(nests) < 2:
         return again
-    known = nests["reported"].fillna(nests["date"])
-    nests = nests.loc[known.sort_values(kind="stable").index]
+    nests = nests.loc[seasons.known(nests).sort_values(kind="stable").index]
     north, east = np.radians(nests["latitude"]), np.radians(nests["longitude"])
     sphere = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-    seasons = season(nests["date"].fillna(known).fillna(plan_day), nests["latitude"])
+    season = seasons.season(seasons.seen(nests).fillna(plan_day), nests["latitude"])
     # As a fourth axis, the season keeps the nests of different years far apart.
-    first = _first_within(np.column_stack([*sphere, np.nan_to_num(seasons)]) * _EARTH_RADIUS_M)
+    first = _first_within(np.column_stack([*sphere, np.nan_to_num(season)]) * _EARTH_RADIUS_M)
     again[nests.index] = first != np.arange(len(nests))
     _share_removal(records, nests.index, first)
     return again

@@ -18,7 +18,7 @@ from nestfinder.reading.measures import declination_deg
 from nestfinder.reading.positions import read_positions
 from nestfinder.reading.taxa import read_species
 from nestfinder.reading.vocabulary import SOURCES, fold, meaning, plain
-from nestfinder.schema import Bools, Kind, Reason
+from nestfinder.schema import Bools, Kind, Note, Reason
 
 REASONS = [reason.value for reason in Reason]
 #: The code of a row that has no reason against it. A lower code is a stronger reason.
@@ -46,7 +46,7 @@ class Part:
     #: The species of the rows that go by the name in --species.
     matched: Counter[str]
     date_order: str | None
-    notes: list[str]
+    notes: list[Note]
 
 
 def exclude(codes: Any, faults: Mapping[Reason, Bools]) -> None:
@@ -109,18 +109,20 @@ def read_part(columns: Columns, options: ReadOptions, show: Sequence[str], *, al
     if options.magnetic or "magnet" in fold(str(columns["bearing_deg"].name)):
         _to_true_north(records)
 
-    notes = []
+    notes, file = [], columns.name
     judged = any(role in columns for role in ("status", "presence", "outcome"))
     if not judged and among(evidence.kind, Kind.SIGHTING, Kind.NEST).any():
-        notes.append("has no status column, so all its rows count as confirmed")
+        notes.append(Note("no_status", file=file))
     if implied:
-        notes.append(f"has the columns of {columns.source.name}'s reports, which imply {implied}")
+        notes.append(
+            Note("implied_species", file=file, source=columns.source.name, species=implied)
+        )
     if unread := np.count_nonzero(filled(texts["date"]) & np.isnat(dates["date"].day)):
-        notes.append(f"gives no usable day in {unread:,} of its dates")
+        notes.append(Note("unread_dates", file=file, n=int(unread)))
     wanted = [*show, *(name for name, _ in options.where), *(name for _, name in options.columns)]
     headers = {name: header for name in wanted if (header := columns.find(name))}
-    for name in dict(options.where).keys() - headers.keys():
-        notes.append(f"has no column {name!r}, so --where leaves none of its rows out")
+    for name in sorted(dict(options.where).keys() - headers.keys()):
+        notes.append(Note("no_where_column", file=file, name=name))
     shown = {name: columns.cells(headers[name]).array for name in show if name in headers}
     return Part(
         name=columns.name,
@@ -133,7 +135,7 @@ def read_part(columns: Columns, options: ReadOptions, show: Sequence[str], *, al
         unknown=evidence.unknown,
         matched=matched,
         date_order=next((found.order for found in dates.values() if found.order), None),
-        notes=[f"{columns.name} {note}." for note in sorted(notes)],
+        notes=notes,
     )
 
 

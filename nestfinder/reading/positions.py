@@ -7,12 +7,12 @@ import pandas as pd
 
 from nestfinder.errors import InputError
 from nestfinder.options import ReadOptions
-from nestfinder.projection import GEOD
 from nestfinder.reading import coordinates
 from nestfinder.reading.cells import METRES, among, filled, meanings, quantities
 from nestfinder.reading.columns import Columns
 from nestfinder.reading.vocabulary import languages
 from nestfinder.schema import Bools, Floats, Reason
+from nestfinder.spatial.projection import GEOD
 
 FARTHEST_FIND_M = 25_000
 

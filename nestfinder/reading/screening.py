@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from nestfinder import seasons
 from nestfinder.options import ReadOptions
 from nestfinder.reading import taxa
 from nestfinder.reading.cells import among
 from nestfinder.reading.dates import NO_DAY, mistyped_future
 from nestfinder.reading.merging import duplicates, same_nests
 from nestfinder.reading.parts import REASONS, SOUND, Part, exclude
-from nestfinder.schema import COLUMNS, Bools, Kind, Reason, Status, season
+from nestfinder.schema import COLUMNS, Bools, Kind, Note, Reason, Status
 from nestfinder.species import preset
 
 #: A position says nothing of a nest if it is uncertain by this many mean foraging distances.
@@ -35,7 +36,7 @@ class Screened:
     species: str | None
     #: The species that a plan could be for. With several and none chosen, all are left in.
     candidates: Counter[str]
-    notes: list[str]
+    notes: list[Note]
 
 
 def screen(parts: Sequence[Part], options: ReadOptions) -> Screened:
@@ -87,7 +88,7 @@ def _joined(parts: Sequence[Part]) -> pd.DataFrame:
     return records
 
 
-def _drop_mistyped_dates(records: pd.DataFrame) -> list[str]:
+def _drop_mistyped_dates(records: pd.DataFrame) -> list[Note]:
     """Take out the dates that cannot be right, since the latest date sets the plan's season."""
     reported, seen = records["reported"].to_numpy(), records["date"].to_numpy()
     wrong = {"reported": mistyped_future(reported)}
@@ -97,9 +98,7 @@ def _drop_mistyped_dates(records: pd.DataFrame) -> list[str]:
         if rows.any():
             records.loc[rows, name] = NO_DAY
     total = sum(map(np.count_nonzero, wrong.values()))
-    return (
-        [f"Dates left out as far in the future, or after their report: {total:,}."] if total else []
-    )
+    return [Note("mistyped_dates", n=int(total))] if total else []
 
 
 def _as_of(records: pd.DataFrame, as_of: date | None) -> dict[Reason, Bools]:
@@ -107,7 +106,7 @@ def _as_of(records: pd.DataFrame, as_of: date | None) -> dict[Reason, Bools]:
     if as_of is None:
         return {Reason.LATER: np.zeros(len(records), dtype=bool)}
     day = np.datetime64(as_of, "s")
-    known = records["reported"].fillna(records["date"]).to_numpy()
+    known = seasons.known(records).to_numpy()
     # A report in hand cannot be of a day still to come.
     records.loc[(known <= day) & (records["date"] > day), "date"] = NO_DAY
     stood = records["removed"] > day
@@ -127,5 +126,7 @@ def _vaguely_earlier(records: pd.DataFrame, plan_day: Any) -> Bools:
     """The rows dated only as 2019, say, which as undated rows would count for this season."""
     rows = records["latest"].notna().to_numpy(copy=True)
     latitude = records["latitude"][rows]
-    rows[rows] = season(records["latest"][rows], latitude) < season(plan_day, latitude)
+    rows[rows] = seasons.season(records["latest"][rows], latitude) < seasons.season(
+        plan_day, latitude
+    )
     return rows

@@ -16,14 +16,13 @@ from pyarrow import csv as arrow_csv
 from nestfinder import progress
 from nestfinder.errors import InputError, OptionError
 from nestfinder.options import ReadOptions
-from nestfinder.parallel import together
 from nestfinder.reading.columns import Columns
 from nestfinder.reading.formats import companions, open_tables
 from nestfinder.reading.parts import REASONS, Part, read_part
 from nestfinder.reading.shapes import existing, with_positions
 from nestfinder.reading.tables import Table, distinct_names, limit_rows
 from nestfinder.reading.vocabulary import ROLES, fold
-from nestfinder.schema import Reason
+from nestfinder.schema import Note, Reason
 
 #: A sheet beside others that has none of these is a list of places, such as towns or apiaries.
 _SIGNS_OF_RECORDS = ["date", "reported", "year", "status", "kind", "species", "outcome", "count"]
@@ -37,7 +36,7 @@ class Opened:
     parts: list[Part]
     inputs: list[dict[str, Any]]
     paths: list[Path]
-    notes: list[str]
+    notes: list[Note]
 
 
 class TableError(InputError):
@@ -106,8 +105,7 @@ def _asked_roles(options: ReadOptions) -> dict[str, str]:
 def _open(source: Path | pd.DataFrame, named: list[str]) -> tuple[list[Table], str]:
     """A source's tables and its SHA-256, which for a DataFrame is that of its cells as CSV."""
     if isinstance(source, Path):
-        tables, sha256 = together(lambda: open_tables(source, named), lambda: _file_sha256(source))
-        return tables, sha256
+        return open_tables(source, named), _file_sha256(source)
     limit_rows(len(source), "The DataFrame")
     cells, text = with_positions(source), pa.BufferOutputStream()
     arrow_csv.write_csv(pa.Table.from_pandas(cells, preserve_index=False), text)
@@ -120,7 +118,7 @@ def _file_sha256(path: Path) -> str:
 
 
 def _with_records(
-    tables: list[Table], asked: dict[str, str], name: str, notes: list[str]
+    tables: list[Table], asked: dict[str, str], name: str, notes: list[Note]
 ) -> list[Columns]:
     """Those of a file's sheets, layers or members that hold records."""
     every = [Columns(table, asked, name) for table in tables]
@@ -130,10 +128,7 @@ def _with_records(
     located = [columns for columns in located if len(columns.table.cells)] or located[:1]
     chosen = [c for c in located if any(role in c for role in _SIGNS_OF_RECORDS)] or located
     for columns in (columns for columns in located if columns not in chosen):
-        notes.append(
-            f"{name}: {columns.table.part!r} was not read, as it has positions but no date, "
-            "status, kind or species."
-        )
+        notes.append(Note("part_not_read", file=name, part=columns.table.part))
     if len(chosen) > 1:
         labels = distinct_names(f"{name}:{columns.table.part}" for columns in chosen)
         for columns, label in zip(chosen, labels, strict=True):

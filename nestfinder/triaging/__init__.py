@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 
 from nestfinder import likelihood, progress
 from nestfinder.options import TriageOptions, takes
+from nestfinder.output.messages import reading
 from nestfinder.output.page import counted, percent
 from nestfinder.reading import load
 from nestfinder.schema import Reason
@@ -63,7 +64,7 @@ class Queue:
             name = "".join(filter(str.isprintable, name))
             lines.append(f"{report.rank:>3}. {percent(report.probability):>4}  {name}")
             lines.append(f"{'':11}{report.reason}")
-        return "\n".join([*lines, *self.survey.intake.notes, *self.cautions])
+        return "\n".join([*lines, *reading.notes(self.survey.intake.notes), *self.cautions])
 
     def save(self, folder: str | Path) -> list[Path]:
         """Write the queue, its page and the lists of what is not in it. Return their paths."""
@@ -84,7 +85,7 @@ class Queue:
             thumbnails=pictures,
             species=self.survey.intake.species,
             cautions=self.cautions,
-            notes=self.survey.intake.notes,
+            notes=reading.notes(self.survey.intake.notes),
             options=self.options,
             inputs=[*self.survey.inputs, *(photos.tables if photos else [])],
         )

@@ -5,10 +5,11 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from nestfinder import likelihood
-from nestfinder.clustering.cells import on_grid
 from nestfinder.model.verdicts import Judgement
 from nestfinder.output.page import distance
-from nestfinder.schema import Bools, Floats, season, season_month
+from nestfinder.schema import Bools, Floats
+from nestfinder.seasons import season, season_month
+from nestfinder.spatial.binning import on_grid
 from nestfinder.survey import SPRING_MONTHS, Survey
 
 #: A colony of an earlier season is dead, and only says where its queens may be.

@@ -9,7 +9,7 @@ import pytest
 import nestfinder
 from nestfinder import progress
 from nestfinder.clustering import METHODS, Method
-from nestfinder.projection import GEOD, Projection
+from nestfinder.spatial.projection import GEOD, Projection
 
 PLANE = Projection.fit([50.5], [4.5])
 NESTS = np.array([[0, 0], [7000, 1000], [-2000, -9000]], float)

@@ -14,7 +14,7 @@ from nestfinder import MissingExtraError, OptionError
 from nestfinder.clustering import METHODS, centroids, cluster
 from nestfinder.clustering.indices import adjusted_rand
 from nestfinder.options import ClusterOptions
-from nestfinder.projection import ZONE_PITCH_M
+from nestfinder.spatial.projection import ZONE_PITCH_M
 
 NESTS = np.array([[0, 0], [9000, 1000], [-2000, -12_000], [15_000, 14_000]], float)
 CHANGES = {"metric": "manhattan", "init": "random", "restarts": 3, "max_iter": 20}

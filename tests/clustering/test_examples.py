@@ -9,14 +9,14 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import DBSCAN, KMeans
 
 from nestfinder.clustering import centroids, cluster, outliers
-from nestfinder.clustering.cells import coarsen, places
 from nestfinder.clustering.choice import choose_k
 from nestfinder.clustering.hierarchy import merges
 from nestfinder.clustering.indices import adjusted_rand, distances_m, external, internal
 from nestfinder.clustering.kmeans import lloyd
 from nestfinder.clustering.settings import Settings
 from nestfinder.options import ClusterOptions
-from nestfinder.projection import GEOD, ZONE_PITCH_M, Projection
+from nestfinder.spatial.binning import coarsen, places
+from nestfinder.spatial.projection import GEOD, ZONE_PITCH_M, Projection
 
 SIX = np.array([[0, 0], [1, 2], [3, 1], [8, 8], [9, 10], [10, 7]], float)
 

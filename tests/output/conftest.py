@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import nestfinder
-from nestfinder.projection import GEOD
+from nestfinder.spatial.projection import GEOD
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nestfinder.projection import GEOD
+from nestfinder.spatial.projection import GEOD
 
 
 class Field:

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from nestfinder import OptionError, locate, read, simulate
 from nestfinder.planning.route import shortest_path
-from nestfinder.projection import GEOD, Projection
+from nestfinder.spatial.projection import GEOD, Projection
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 import shapely
 
 from nestfinder import backtest, locate
-from nestfinder.projection import GEOD
+from nestfinder.spatial.projection import GEOD
 
 
 def apart_m(sites, latitude, longitude):

@@ -14,6 +14,7 @@ import shapely
 import nestfinder
 from nestfinder import InputError, OptionError
 from nestfinder.options import ReadOptions
+from nestfinder.output.messages.reading import notes
 from nestfinder.reading import formats, load, read_shapes, read_table, tables
 from nestfinder.schema import COLUMNS, Reason
 
@@ -188,7 +189,7 @@ def test_every_sheet_of_records_is_read_and_a_list_of_places_is_not(workbook):
     intake = load(path, ReadOptions())
     assert intake.records["file"].tolist() == ["book.xlsx:Sightings", "book.xlsx:Nests"]
     assert intake.records["kind"].tolist() == ["sighting", "nest"]
-    assert any("'Towns' was not read" in note for note in intake.notes)
+    assert any("'Towns' was not read" in note for note in notes(intake.notes))
 
 
 def test_round_trips_that_a_spreadsheet_took_for_hours(workbook):

@@ -2,6 +2,7 @@ import pytest
 
 from nestfinder import InputError, OptionError
 from nestfinder.options import ReadOptions
+from nestfinder.output.messages.reading import notes
 from nestfinder.reading import load
 from nestfinder.schema import Reason
 
@@ -29,7 +30,7 @@ def test_unknown_words_are_listed_and_can_be_admitted(write, column):
     intake = load(write("lat,lon,status\n50,4,Seen by Bee Inspector\n51,4,"), ReadOptions())
     with pytest.raises(InputError, match=r"unverified \(2\).*Bee Inspector \(1\).*--confirmed"):
         intake.require_used()
-    assert "Inspector" not in " ".join(intake.notes)
+    assert "Inspector" not in " ".join(notes(intake.notes))
     assert column("status", "Seen", "odd", "", confirmed="seen")["used"].tolist() == [1, 0, 0]
     assert column("status", "Seen", "odd", "", confirmed="")["used"].tolist() == [0, 0, 1]
 
@@ -38,7 +39,9 @@ def test_an_empty_status_column_is_as_none(write):
     header = "lat,lon,identificationVerificationStatus,occurrenceStatus,taxonomicStatus"
     intake = load(write(f"{header}\n50,4,,NA,SYNONYM\n51,4,,,ACCEPTED"), ReadOptions())
     assert intake.records["used"].all()
-    assert intake.notes == ["reports.csv has no status column, so all its rows count as confirmed."]
+    assert notes(intake.notes) == [
+        "reports.csv has no status column, so all its rows count as confirmed."
+    ]
 
 
 def test_verdicts_are_found_under_any_name_but_not_in_notes(column):

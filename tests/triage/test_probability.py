@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import nestfinder
-from nestfinder.model.blur import Blur
 from nestfinder.model.verdicts import Reports, judge
+from nestfinder.spatial.smoothing import Blur
 
 
 def chances(table, **options):

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from nestfinder.clustering.cells import on_grid
 from nestfinder.schema import Floats
+from nestfinder.spatial.binning import on_grid
 
 _AROUND = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 #: What a point gets back of its own mass from one lattice, on average over its place in a cell.

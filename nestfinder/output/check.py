@@ -2,12 +2,10 @@
 
 import textwrap
 from collections import Counter
-from dataclasses import dataclass
-from typing import Any
 
 from nestfinder.errors import InputError
-from nestfinder.options import ReadOptions, takes
-from nestfinder.reading.intake import Intake, take_in
+from nestfinder.output.messages.reading import notes
+from nestfinder.reading.intake import Intake
 from nestfinder.reading.parts import Part
 from nestfinder.reading.sources import TableError
 from nestfinder.reading.taxa import counts, listed
@@ -24,29 +22,18 @@ _CORRECTIONS = """To correct a guess
   --date-order dmy|mdy  say which comes first where the dates do not show it"""
 
 
-@dataclass(frozen=True, repr=False)
-class Check:
-    """How some files were understood. It prints as the whole account."""
-
-    text: str
-    intake: Intake
-
-    def __repr__(self) -> str:
-        return self.text
+def table_error_text(error: TableError) -> str:
+    """The error, followed by how the columns of its table were understood."""
+    columns = error.columns
+    account = "\n".join(_roles(columns.roles, columns.headers))
+    return f"{error}\n\nThe columns of {columns.name}:\n{account}"
 
 
-@takes(ReadOptions)
-def check(source: Any, **options: Any) -> Check:
-    """Show how each column is understood, and which rows would be used."""
-    try:
-        intake, parts = take_in(source, ReadOptions.of(options), ())
-    except TableError as error:
-        columns = error.columns
-        account = "\n".join(_roles(columns.roles, columns.headers))
-        raise InputError(f"{error}\n\nThe columns of {columns.name}:\n{account}") from None
+def check_text(intake: Intake, parts: list[Part]) -> str:
+    """How each table was understood, and which rows would be used."""
     records = intake.records
     used = records["used"]
-    remarks = [*intake.unknown_words(), *(n for n in intake.notes if "nestfinder check" not in n)]
+    remarks = intake.unknown_words() + notes(n for n in intake.notes if n.code != "unknown_words")
     try:
         intake.require_one_species()
         intake.require_used()
@@ -63,7 +50,7 @@ def check(source: Any, **options: Any) -> Check:
         _CORRECTIONS,
         _wrap(verdict),
     ]
-    return Check("\n\n".join(filter(None, sections)), intake)
+    return "\n\n".join(filter(None, sections))
 
 
 def _table(part: Part) -> str:

@@ -1,0 +1,1 @@
+"""Codes and numbers as sentences, with a module for each topic."""

@@ -1,0 +1,1 @@
+"""Positions on a plane in metres: projection, binning, grids and smoothing."""
