@@ -12,9 +12,9 @@ from scipy.spatial.distance import cdist
 
 import nestfinder
 from nestfinder import clustering
-from nestfinder.backtesting import finds
+from nestfinder.analysis.backtest import finds
+from nestfinder.analysis.simulation import Habits, outbreak
 from nestfinder.options import ClusterOptions, SimulateOptions
-from nestfinder.simulation import Habits, outbreak
 from nestfinder.spatial.projection import Projection
 
 #: None of these worlds flies by the model's kernel.

@@ -2,15 +2,13 @@
 
 import gc
 import logging
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import Field, dataclass, fields
-from importlib import import_module
 from inspect import Parameter, Signature
 from pathlib import Path
-from threading import Thread
+from pkgutil import resolve_name
 from typing import Any
 
 import typer
@@ -18,8 +16,6 @@ import typer
 import nestfinder
 from nestfinder import options, progress
 from nestfinder.errors import NestfinderError
-
-LARGE_BYTES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -30,8 +26,6 @@ class Command:
     options: type[options.Options]
     #: Where its files go by default, if it writes any.
     folder: str | None
-    #: Slow imports that it needs only after reading.
-    needs: tuple[str, ...] = ()
 
 
 COMMANDS = {
@@ -40,7 +34,6 @@ COMMANDS = {
         "nestfinder:locate",
         options.PlanOptions,
         "report",
-        ("sklearn.cluster", "geopandas", "nestfinder.output.report"),
     ),
     "check": Command(
         "Show how each column was understood, and which rows would be used.",
@@ -62,7 +55,7 @@ COMMANDS = {
     ),
     "triage": Command(
         "Rank the unverified reports, most urgent first.",
-        "nestfinder.triaging:triage_queue",
+        "nestfinder.api.triage:triage_queue",
         options.TriageOptions,
         "triage",
     ),
@@ -77,12 +70,9 @@ COMMANDS = {
 
 def main() -> None:
     """Run the command that the arguments name, as the only job of this process."""
-    # The matrices are small, so BLAS's threads would only spin on cores that other work can use.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make a million objects that are never garbage. Looking through them takes 0.3 s.
+    # Imports make a million objects that are never garbage. Collecting costs a quarter of a run.
     gc.set_threshold(1_000_000)
-    sys.setswitchinterval(0.0005)
-    # Dependencies' warnings are not for users, and filters do not hold across threads.
+    # Dependencies' warnings are not for users.
     logging.captureWarnings(not sys.warnoptions)
     try:
         app()(prog_name="nestfinder")
@@ -122,13 +112,10 @@ def _version(
 
 def _handler(command: Command) -> Callable[..., None]:
     def run(files: list[Path] | None = None, output: Path | None = None, **given: Any) -> None:
-        from pkgutil import resolve_name
-
         try:
             with _progress_bar():
                 function = resolve_name(command.function)
-                with _importing_meanwhile(command.needs, files or []):
-                    result = function(*([files] if files else []), **given)
+                result = function(*([files] if files else []), **given)
                 written = result.save(output) if output else []
         except NestfinderError as error:
             typer.echo(f"Error: {error}", err=True)
@@ -151,18 +138,6 @@ def _handler(command: Command) -> Callable[..., None]:
     run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
-
-
-@contextmanager
-def _importing_meanwhile(modules: tuple[str, ...], files: list[Path]) -> Iterator[None]:
-    """Reading a large file leaves the interpreter idle, so it can import on another thread."""
-    large = any(file.is_file() and file.stat().st_size > LARGE_BYTES for file in files)
-    importing = Thread(target=lambda: large and [import_module(name) for name in modules])
-    importing.start()
-    try:
-        yield
-    finally:
-        importing.join()
 
 
 def _flag(spec: Field[Any]) -> Parameter:

@@ -104,9 +104,8 @@ def test_help_imports_no_numerical_library():
     assert "numpy" not in done.stderr
 
 
-@pytest.mark.parametrize("rows", [1, cli.LARGE_BYTES // 3])
-def test_a_mistake_is_all_that_a_real_process_prints(tmp_path, rows):
-    (tmp_path / "words.csv").write_text("a,b\n" * rows)
+def test_a_mistake_is_all_that_a_real_process_prints(tmp_path):
+    (tmp_path / "words.csv").write_text("a,b\n")
     command = [sys.executable, "-m", "nestfinder", "report", "words.csv"]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)

@@ -29,11 +29,10 @@ def internal(xy: Floats, labels: Ints, seed: int) -> dict[str, float]:
     xy, labels = xy[labels != NOISE], labels[labels != NOISE]
     if not len(xy):
         return scores
-    within_m2, clusters = (distances_m(xy, labels) ** 2).sum(), labels.max() + 1
+    within_m2 = (distances_m(xy, labels) ** 2).sum()
     scores["squared_error_km2"] = within_m2 / 1e6
-    if clusters > 1 and within_m2 > LEAST_ERROR_M2:
-        between_m2 = len(xy) * xy.var(axis=0).sum() - within_m2
-        scores["calinski_harabasz"] = between_m2 / within_m2 * (len(xy) - clusters) / (clusters - 1)
+    if labels.max() > 0 and within_m2 > LEAST_ERROR_M2:
+        scores["calinski_harabasz"] = metrics.calinski_harabasz_score(xy, labels)
     some = _sample(xy, labels, seed)
     if 1 < len(np.unique(labels[some])) < len(some):
         scores["silhouette"] = metrics.silhouette_score(xy[some], labels[some])

@@ -68,10 +68,8 @@ def cluster(xy: Floats, method: str, options: ClusterOptions, *, range_m: float,
     >>> cluster(xy, "kmeans", ClusterOptions(k=2), range_m=395, seed=0).tolist()
     [1, 0, 0]
     """
-    chosen = method_named(method)
-    for name, flag in unfollowed(chosen, options).items():
-        able = ", ".join(other for other, it in METHODS.items() if name in it.follows)
-        raise OptionError(f"{method} cannot follow {flag}. Leave it out, or use one of: {able}.")
+    chosen = METHODS[method]
+    require_followed(method, chosen.follows, options)
     tuning = {name: getattr(options, name) for name in TUNING}
     settings = Settings(k=options.k, range_m=range_m, seed=seed, **tuning)
     xy = np.asarray(xy, dtype=float)
@@ -82,23 +80,19 @@ def cluster(xy: Floats, method: str, options: ClusterOptions, *, range_m: float,
         return by_size(_by_zone(chosen, xy, settings))
 
 
-def method_named(name: str) -> Method:
-    """The method of this name, or an error that lists the names."""
-    if name not in METHODS:
-        raise OptionError(f"There is no method {name!r}. Use one of: forage, {', '.join(METHODS)}.")
-    return METHODS[name]
+def require_followed(method: str, follows: tuple[str, ...], options: ClusterOptions) -> None:
+    """Raise OptionError if an option was changed that this method cannot follow."""
+    for name, flag in unfollowed(follows, options).items():
+        able = ", ".join(other for other, it in METHODS.items() if name in it.follows)
+        raise OptionError(f"{method} cannot follow {flag}. Leave it out, or use one of: {able}.")
 
 
-def unfollowed(method: Method | None, options: ClusterOptions) -> dict[str, str]:
-    """The options, with their flags, that were changed and that this method cannot follow.
-
-    None stands for `forage`, which follows none of them.
-    """
+def unfollowed(follows: tuple[str, ...], options: ClusterOptions) -> dict[str, str]:
+    """The options that were changed and are not in `follows`, with their flags."""
     return {
         spec.name: spec.metadata["usage"].split()[0]
         for spec in fields(ClusterOptions)
-        if spec.name in set(TUNING) - set(method.follows if method else ())
-        and getattr(options, spec.name) != spec.default
+        if spec.name in set(TUNING) - set(follows) and getattr(options, spec.name) != spec.default
     }
 
 

@@ -3,9 +3,10 @@
 import pandas as pd
 from markupsafe import Markup
 
-from nestfinder.options import BacktestOptions
-from nestfinder.output.charts import PALETTE, inline_svg
-from nestfinder.output.page import counted, day, distance, render
+from nestfinder.analysis.backtest import Scores
+from nestfinder.output.charts import PALETTE, inline_svg, new_axes
+from nestfinder.output.language import day, distance
+from nestfinder.output.page import counted, render
 
 _SCORES = {
     "nests_found": ("nests found", lambda value: f"{value:.1f}".removesuffix(".0")),
@@ -14,8 +15,9 @@ _SCORES = {
 }
 
 
-def headline(options: BacktestOptions, later_nests: int) -> str:
+def headline(scores: Scores) -> str:
     """What was scored."""
+    options, later_nests = scores.options, scores.later_nests
     until = day(options.until) if options.until else "the season's end"
     return (
         f"Planned on {day(options.as_of)}: {counted(options.k, 'site')} of "
@@ -32,42 +34,29 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     return shown
 
 
-def backtest_html(
-    table: pd.DataFrame, by_budget: pd.DataFrame, options: BacktestOptions, later_nests: int
-) -> str:
+def backtest_html(scores: Scores) -> str:
     """The page."""
+    charts = {"bars": _bars(scores.table), "curves": _curves(scores.by_budget)}
     return render(
-        "backtest.html",
-        headline=headline(options, later_nests),
-        table=readable(table),
-        bars=_bars(table),
-        curves=_curves(by_budget),
+        "backtest.html", headline=headline(scores), table=readable(scores.table), **charts
     )
 
 
 def _bars(table: pd.DataFrame) -> Markup:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    axes = figure.add_subplot(xlabel="Nests found, with 95% intervals")
+    axes = new_axes("", "Nests found, with 95% intervals", (6.4, 3.6))
     axes.barh(table["method"], table["nests_found"], color=[PALETTE[0], *["#b4bac6"] * 9])
     axes.hlines(
         table["method"], table["nests_found_low"], table["nests_found_high"], "#e08a00", lw=2
     )
     axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
-    return inline_svg(figure, "Nests found by each method")
+    return inline_svg(axes.figure, "Nests found by each method")
 
 
 def _curves(by_budget: pd.DataFrame) -> Markup:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    axes = figure.add_subplot(xlabel="Sites searched", ylabel="Nests found")
+    axes = new_axes("Nests found", "Sites searched", (6.4, 3.6))
     styles = zip(PALETTE, ["-", "--", "-.", ":", "--", "-.", ":"], strict=True)
     for (name, found), (colour, dashes) in zip(by_budget.items(), styles, strict=False):
         axes.plot([0, *found.index], [0, *found], dashes, color=colour, label=name)
     axes.locator_params(integer=True)
     axes.legend(frameon=False, fontsize="small")
-    axes.spines[["top", "right"]].set_visible(False)
-    return inline_svg(figure, "Nests found against sites searched")
+    return inline_svg(axes.figure, "Nests found against sites searched")

@@ -1,17 +1,17 @@
 """The report's charts as numbers, which its template draws as plain HTML."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from matplotlib.ticker import MaxNLocator
 
-from nestfinder.output import wording
-from nestfinder.output.mapdata import day_numbers, record_days
-from nestfinder.output.page import counted, day
-from nestfinder.planning.results import Results
+from nestfinder.analysis.results import Results
+from nestfinder.output.language import day
+from nestfinder.output.messages import sites as wording
+from nestfinder.output.page import counted
 from nestfinder.schema import Reason
+from nestfinder.seasons import day_numbers, seen
 
 MAX_WEEKS = 104
 #: Reports dated this long after the plan are off the chart, so that a typo cannot stretch it.
@@ -36,18 +36,15 @@ class Bars:
         >>> Bars("", [0.4, 2.3], [], {}).ticks
         [0.0, 1.0, 2.0, 3.0]
         """
-        tallest = max(self.values, default=0) or 1
         whole = all(isinstance(value, int) for value in self.values)
-        step = _round_step(max(tallest / 4, 1 if whole else 1e-4))
-        return [round(n * step, 6) for n in range(math.ceil(tallest / step) + 1)]
+        return _ticks(max(self.values, default=0) or 1, 4, whole)
 
 
 def by_budget(results: Results) -> Bars:
     """Expected nests against the number of sites searched."""
     totals = results.candidates["expected_total"].tolist()
     tips = [f"{counted(n, 'site')}: {wording.nests(one)} nests" for n, one in enumerate(totals, 1)]
-    step = int(_round_step(max(len(totals) / 8, 1)))
-    labels = {n - 1: str(n) for n in range(step, len(totals) + 1, step)}
+    labels = {int(n) - 1: f"{n:.0f}" for n in _ticks(max(len(totals), 2), 8, True)}
     return Bars("Expected nests", totals, tips, labels)
 
 
@@ -58,10 +55,10 @@ def by_week(results: Results) -> tuple[list[Bars], int]:
         "Used": records["used"].to_numpy(),
         "Rejected or unverified": records["reason"].isin([Reason.REJECTED, Reason.UNVERIFIED]),
     }
-    days = record_days(records)
+    days = day_numbers(seen(records))
     weeks = {name: _week(days[rows]) for name, rows in groups.items() if rows.any()}
     every = np.concatenate([[], *weeks.values()])
-    planned = day_numbers(pd.Series([results.summary["date"]], dtype="datetime64[s]"))[0]
+    planned = day_numbers(results.summary["date"])
     dated = every[every <= np.nan_to_num(_week(planned) + WEEKS_AFTER_PLAN, nan=np.inf)]
     if not len(dated):
         return [], len(every)
@@ -84,6 +81,6 @@ def _week(days: Any) -> Any:
     return np.floor((days + 3) / 7)
 
 
-def _round_step(least: float) -> float:
-    power = 10 ** math.floor(math.log10(least))
-    return next(power * m for m in (1, 2, 5, 10) if power * m >= least)
+def _ticks(top: float, most: int, whole: bool) -> list[float]:
+    locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
+    return np.round(locator.tick_values(0, top), 6).tolist()

@@ -1,23 +1,30 @@
-"""Matplotlib figures as part of a page. The report draws its own, to spare the import."""
+"""Matplotlib figures as part of a page."""
 
 import re
 from io import StringIO
-from typing import TYPE_CHECKING
+from typing import Any
 
 from markupsafe import Markup
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 #: Told apart with any common colour blindness, and dark enough to carry white text.
 PALETTE = ("#332288", "#117733", "#aa4499", "#0072b2", "#882255", "#00807a", "#6f6a12")
 
 
-def inline_svg(figure: "Figure", description: str) -> Markup:
+def new_axes(vertical: str, horizontal: str, size: tuple[float, float] = (5.6, 3.2)) -> Any:
+    """The axes of a new figure, with these labels and this size in inches."""
+    from matplotlib.figure import Figure
+
+    axes = Figure(figsize=size, layout="constrained").subplots()
+    axes.set(xlabel=horizontal, ylabel=vertical)
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def inline_svg(figure: Any, description: str) -> Markup:
     """The figure as an SVG element that scales with its box, the same bytes every time.
 
-    The description is for screen readers, and keeps the ids of a page's figures apart. Make the
-    figure with `matplotlib.figure.Figure`, not pyplot, and draw users' text with parse_math=False.
+    The description is for screen readers, and keeps the ids of a page's figures apart. Draw users'
+    text with parse_math=False.
     """
     from matplotlib import rc_context
 

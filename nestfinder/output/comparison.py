@@ -1,17 +1,16 @@
 """A comparison of methods as text and as a page."""
 
 import textwrap
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from nestfinder.clustering.choice import WITHIN_FLIGHT, Choice
-from nestfinder.options import CompareOptions
+from nestfinder.analysis.compare.findings import Findings
+from nestfinder.clustering.choice import WITHIN_FLIGHT
 from nestfinder.output.comparison_figures import MapFrame, curve_charts, dendrogram_chart
-from nestfinder.output.page import counted, distance, percent, render
-from nestfinder.schema import Floats, Ints
+from nestfinder.output.language import N_, _, distance, percent
+from nestfinder.output.messages import reading
+from nestfinder.output.page import counted, render
 
 TEXT_WIDTH = 80
 #: Each score's heading in a terminal and on the page, and its format.
@@ -35,37 +34,13 @@ KEY = (
     "stable: agreement under resampling. Lower is better for error and DB. Noise is left out of "
     "the four indices, which flatters a method that has much of it."
 )
+NOTES = {"failed": N_("Failed: {error}"), "ran_without": N_("Ran without {flags}.")}
 
 
-@dataclass(frozen=True)
-class Scene:
-    """What the figures show, in metres: the zone of the plane that holds most sightings."""
-
-    #: The sightings, or some of them.
-    xy: Floats
-    #: By method: the labels of `xy`, and the sites within the budget.
-    labels: dict[str, Ints]
-    sites: dict[str, Floats]
-    #: The rows of `Findings.agreement`.
-    agreed_xy: Floats
-    #: By linkage: the dendrogram, and the number of clusters that it is cut into.
-    trees: dict[str, tuple[Floats, int]]
-
-
-@dataclass(frozen=True)
-class Findings:
-    """A comparison as plain data."""
-
-    options: CompareOptions
-    #: A row for each method: method, family, the scores that apply, note.
-    table: pd.DataFrame
-    #: The choice of k: curve, knee, best_silhouette, colonies.
-    choice: Choice
-    #: Shared places, best first: latitude, longitude, expected_nests, votes, majority, methods.
-    agreement: pd.DataFrame
-    #: rows_read, rows_used, excluded, clustered, species, range_m, later_nests, agreement_m, notes.
-    summary: dict[str, Any]
-    scene: Scene
+def method_notes(findings: Findings) -> list[str]:
+    """What there is to say of each method in the table, or ""."""
+    notes = map(findings.notes.get, findings.table["method"])
+    return [_(NOTES[note.code], **note.values) if note else "" for note in notes]
 
 
 def comparison_text(findings: Findings) -> str:
@@ -123,13 +98,13 @@ def _wrap(text: str, indent: str = "") -> str:
 
 def _basis(findings: Findings) -> str:
     summary, options = findings.summary, findings.options
-    excluded = ", ".join(f"{count:,} {reason}" for reason, count in summary["excluded"].items())
+    excluded = reading.excluded(summary["excluded"])
     sentences = [
         f"{counted(summary['clustered'], 'record')} clustered, with a budget of "
         f"{counted(options.k, 'site')} and a foraging range of {distance(summary['range_m'])}.",
         f"{counted(summary['rows_read'], 'row')} read, "
         f"{summary['rows_used']:,} used{f'; excluded: {excluded}' if excluded else ''}.",
-        *summary["notes"],
+        *reading.notes(summary["notes"]),
     ]
     if summary["later_nests"]:
         sentences.append(

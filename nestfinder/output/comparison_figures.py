@@ -1,14 +1,14 @@
 """The small maps and the charts of a comparison."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from markupsafe import Markup
 
 from nestfinder.clustering import NOISE
 from nestfinder.clustering.choice import Choice
-from nestfinder.output.charts import PALETTE, inline_svg
+from nestfinder.output.charts import PALETTE, inline_svg, new_axes
 from nestfinder.schema import Bools, Floats, Ints
 
 #: A map's width in its own units.
@@ -69,7 +69,7 @@ def curve_charts(choice: Choice, budget: int) -> dict[str, Markup]:
         values = choice.curve[column].dropna()
         if len(values) < 2:
             continue
-        axes = _axes(label, "Clusters, k")
+        axes = new_axes(label, "Clusters, k")
         axes.plot(values.index, values, ".-", color=PALETTE[3])
         if at is not None:
             ring = {"markersize": 12, "fillstyle": "none", "markeredgewidth": 2}
@@ -95,7 +95,7 @@ def dendrogram_chart(linkage: str, merges: Floats, clusters: int) -> Markup:
 
     points = len(merges) + 1
     merges = merges * [1, 1, 1e-3, 1]
-    axes = _axes("Merged at, km", "Records in each branch", size=(4.2, 2.9))
+    axes = new_axes("Merged at, km", "Records in each branch", size=(4.2, 2.9))
     dendrogram(
         merges,
         MOST_LEAVES,
@@ -110,12 +110,3 @@ def dendrogram_chart(linkage: str, merges: Floats, clusters: int) -> Markup:
         height = (merges[-clusters, 2] + merges[1 - clusters, 2]) / 2
         axes.axhline(height, color=PALETTE[4], linestyle="--")
     return inline_svg(axes.figure, f"Dendrogram of {linkage} linkage")
-
-
-def _axes(vertical: str, horizontal: str, size: tuple[float, float] = (5.6, 3.2)) -> Any:
-    from matplotlib.figure import Figure
-
-    axes = Figure(figsize=size, layout="constrained").subplots()
-    axes.set(xlabel=horizontal, ylabel=vertical)
-    axes.spines[["top", "right"]].set_visible(False)
-    return axes

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from nestfinder.analysis.results import Raster, Results
 from nestfinder.errors import import_extra
-from nestfinder.output import wording
+from nestfinder.output.messages import sites as wording
+from nestfinder.output.messages.plan import worded
 from nestfinder.output.page import json_columns
 from nestfinder.output.tables import csv_bytes
-from nestfinder.planning.results import Raster, Results
 
 #: Marks a GeoTIFF as ours, so that a later run may clear it away.
 RASTER_MARK = "nestfinder: expected undiscovered nests per square kilometre"
@@ -65,7 +66,7 @@ def excluded_csv(results: Results) -> bytes:
 
 def summary_json(results: Results) -> bytes:
     """The summary, for people and programs."""
-    return (json.dumps(results.summary, indent=2, allow_nan=False) + "\n").encode()
+    return (json.dumps(worded(results.summary), indent=2, allow_nan=False) + "\n").encode()
 
 
 def surface_tif(raster: Raster) -> bytes:

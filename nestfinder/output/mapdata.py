@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from nestfinder.output import wording
+from nestfinder.analysis.results import Results
 from nestfinder.output.charts import PALETTE
 from nestfinder.output.grids import Grid
+from nestfinder.output.language import distance
 from nestfinder.output.maps import geojson
-from nestfinder.output.page import distance, json_columns
-from nestfinder.planning.results import Results
+from nestfinder.output.messages import sites as wording
+from nestfinder.output.page import json_columns
 from nestfinder.schema import Floats, Ints, Kind, Reason
+from nestfinder.seasons import day_numbers, seen
 
 #: A layer draws at most this many records one by one.
 MAX_POINTS = 10_000
@@ -58,17 +60,6 @@ def to_destroy(records: pd.DataFrame) -> Any:
     return nests & (records["seasons_ago"] <= 0)
 
 
-def day_numbers(days: pd.Series) -> Floats:
-    """Days since 1 January 1970, or NaN."""
-    seconds = days.to_numpy(dtype="datetime64[s]")
-    return np.where(np.isnat(seconds), np.nan, seconds.view(np.int64) // 86_400)
-
-
-def record_days(records: pd.DataFrame) -> Floats:
-    """The day on which each record was seen or, failing that, reported."""
-    return day_numbers(records["date"].fillna(records["reported"]))
-
-
 def _sites(results: Results) -> list[dict[str, Any]]:
     regions = results.regions
     keys = zip(regions["rank"], regions["level"], strict=True)
@@ -102,7 +93,7 @@ def _outlines(frame: Any) -> list[Any]:
 def _season_span(results: Results, used: Ints) -> list[int] | None:
     """The first and last day of the plan's season that have a record, if those differ."""
     current = used[results.records["seasons_ago"].to_numpy()[used] == 0]
-    days = record_days(results.records)[current]
+    days = day_numbers(seen(results.records))[current]
     days = days[~np.isnan(days)]
     return [int(days.min()), int(days.max())] if len(days) and np.ptp(days) else None
 
@@ -114,7 +105,7 @@ def _evidence(results: Results, used: Ints, span: list[int] | None) -> dict[str,
     counts = grid.counts()
     counts["cells"]["site"] = grid.shared(results.records["site"].to_numpy()[used]).tolist()
     if span:
-        days = np.nan_to_num(record_days(results.records)[used], nan=span[0])
+        days = np.nan_to_num(day_numbers(seen(results.records))[used], nan=span[0])
         week = (np.clip(days, span[0], span[1]).astype(np.intp) - span[0]) // 7
         weeks = (span[1] - span[0]) // 7 + 1
         table = np.bincount(grid.cell * weeks + week, minlength=len(grid.x) * weeks)
@@ -186,7 +177,7 @@ def _grid(results: Results, rows: Ints, least_side_m: float) -> Grid:
 def _points(results: Results, rows: Ints) -> dict[str, list[Any]]:
     records = results.records.iloc[rows]
     table = records[["latitude", "longitude", "kind", "id", "row", "site"]].assign(
-        day=pd.array(record_days(records), dtype="Int64"),
+        day=pd.array(day_numbers(seen(records)), dtype="Int64"),
         removed=pd.array(day_numbers(records["removed"]), dtype="Int64"),
         earlier=records["seasons_ago"].where(records["seasons_ago"] > 0),
         destroy=to_destroy(records).astype(float).replace(0, np.nan),

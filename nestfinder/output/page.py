@@ -1,17 +1,8 @@
 """The frame that every page shares: one file, with its styles, scripts and data inside.
 
-A page is a template in `templates/`, rendered by `render("name.html", **context)`:
-
-    {% extends "page.html" %}
-    {% block title %}Back-test{% endblock %}
-    {% block meta %}Vespa velutina, as of {{ as_of|day }}{% endblock %}
-    {% block head %}{{ style("mine.css") }}{% endblock %}
-    {% block content %}<section class="card"><h1>...</h1></section>{% endblock %}
-    {% block scripts %}{{ script("mine.js") }}{% endblock %}
-
-Every value is escaped. `style` and `script` inline a file from `assets/`. The filters are
-`number` (1,234.5), `percent`, `distance` (from metres), `day` and `counted` ("2 sites").
-`assets/page.css` lists the classes. For a map, see `nestfinder.output.maps`.
+A page is a template that extends `templates/page.html`. Every value is escaped. Templates have
+`_` and `ngettext`, whose messages may hold HTML, the filters `number`, `percent`, `distance` and
+`day` of `language`, and `style` and `script`. `assets/page.css` lists the classes.
 """
 
 import json
@@ -24,10 +15,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from nestfinder import __version__
+from nestfinder.output.language import catalogue, day, distance, formatted, locale, number, percent
 
 _HERE = Path(__file__).parent
-_MONTHS = "January February March April May June July August September October November December"
-MISSING = "–"
 
 
 def render(template: str, **context: Any) -> str:
@@ -67,48 +57,19 @@ def json_columns(frame: pd.DataFrame) -> dict[str, list[Any]]:
     }
 
 
-def number(value: Any, decimals: int = 0) -> str:
-    """A number with its thousands marked."""
-    return MISSING if pd.isna(value) else f"{value:,.{decimals}f}"
-
-
-def percent(share: Any) -> str:
-    """A chance, never rounded to a certainty.
-
-    >>> percent(0.004), percent(0.62), percent(0.999)
-    ('<1%', '62%', '>99%')
-    """
-    if pd.isna(share):
-        return MISSING
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-def distance(metres: float) -> str:
-    """A distance in the unit that suits it.
-
-    >>> distance(395), distance(1500), distance(123_456)
-    ('395 m', '1.5 km', '123 km')
-    """
-    if round(metres) < 1000:
-        return f"{metres:.0f} m"
-    return f"{metres / 1000:,.{1 if metres < 100_000 else 0}f}".removesuffix(".0") + " km"
-
-
-def day(value: Any) -> str:
-    """A day in words, the same in every locale.
-
-    >>> day("2020-10-01")
-    '1 October 2020'
-    """
-    if pd.isna(value):
-        return MISSING
-    when = pd.Timestamp(value)
-    return f"{when.day} {_MONTHS.split()[when.month - 1]} {when.year}"
-
-
 def counted(count: int, noun: str) -> str:
     """A count with its noun, which takes an s unless there is one."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _html(message: str, /, **values: Any) -> Markup:
+    return Markup(catalogue().gettext(message)).format_map(formatted(values))
+
+
+def _html_plural(singular: str, plural: str, n: int, /, **values: Any) -> Markup:
+    return Markup(catalogue().ngettext(singular, plural, n)).format_map(
+        formatted({"n": n} | values)
+    )
 
 
 @cache
@@ -120,9 +81,8 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(
-        style=style, script=script, json_block=json_block, version=__version__
-    )
+    environment.globals.update(style=style, script=script, version=__version__, locale=locale)
+    environment.globals.update(_=_html, ngettext=_html_plural)
     environment.filters.update(
         number=number, percent=percent, distance=distance, day=day, counted=counted
     )

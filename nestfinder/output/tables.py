@@ -1,15 +1,14 @@
 """Tables as CSV that a spreadsheet opens without running any of it."""
 
-import re
+from codecs import BOM_UTF8
+from io import BytesIO
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
-#: Lines are made this many at a time, so that memory follows the output, not Python's strings.
-_BATCH_ROWS = 100_000
+_FORMULA = r"^(?:[\s\xa0]*[=+\-@]|[\t\r])"
+_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
@@ -21,32 +20,20 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     >>> csv_bytes(pd.DataFrame({"id": ["=1+1", "-7"], "x": [-1.5, None]}))
     b"id,x\\n'=1+1,-1.5\\n-7,\\n"
     """
-    parts = [",".join(_cell(str(name)) for name in frame.columns)]
-    for start in range(0, len(frame), _BATCH_ROWS):
-        columns = [_cells(column) for _, column in frame.iloc[start : start + _BATCH_ROWS].items()]
-        parts.append("\n".join(map(",".join, zip(*columns, strict=True))))
-    text = "\n".join([*parts, ""])
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
+    texts = {str(name): _inert(cells) for name, cells in frame.items()}
+    header = _inert(pd.Series(list(texts)))
+    quoted = any(cells.str.contains(r'[",;\t\r\n]').any() for cells in (header, *texts.values()))
+    if quoted:  # Arrow then quotes every text, so numbers must stay numbers.
+        texts |= {str(name): cells for name, cells in frame.select_dtypes("number").items()}
+    style = csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
+    file = BytesIO()
+    for columns in ([[name] for name in header], list(texts.values())):
+        csv.write_csv(pa.table(columns, list(texts)), file, style)
+    return file.getvalue() if file.getvalue().isascii() else BOM_UTF8 + file.getvalue()
 
 
-def _cells(column: pd.Series) -> list[str]:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, distinct = column.factorize()
-        labels = np.array([*_cells(pd.Series(np.asarray(distinct))), ""], dtype=object)
-        return labels[codes].tolist()
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
-        return list(map(str, column.tolist()))
-    texts = column.astype("str").to_numpy(dtype=object, na_value="").tolist()
-    return texts if column.dtype.kind in "iufbM" or _all_plain(texts) else list(map(_cell, texts))
-
-
-def _all_plain(texts: list[str]) -> bool:
-    """A quick proof that `_cell` would change none of them."""
-    joined = "\0" + "\0".join(texts)
-    return not any(mark in joined for mark in '",;\t\r\n') and not re.search(r"\0[\s=+\-@]", joined)
-
-
-def _cell(text: str) -> str:
-    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def _inert(cells: pd.Series) -> pd.Series:
+    texts = cells.astype("str").reset_index(drop=True)
+    formulas = texts[texts.str.contains(_FORMULA)]
+    texts.update("'" + formulas[~formulas.str.fullmatch(_NUMBER)])
+    return texts

@@ -117,11 +117,6 @@ def test_each_metric_gives_its_own_clusters(method):
     assert len({run(xy, method, k=12, metric=metric).tobytes() for metric in metrics}) == 3
 
 
-def test_an_unknown_method_gets_the_list():
-    with pytest.raises(OptionError, match="no method 'means'.*forage, kmeans, elkan"):
-        run([[0, 0]], "means")
-
-
 @pytest.mark.parametrize(
     ("method", "module"), [("som", "minisom"), ("fcm", "skfuzzy"), ("chameleon", "pymetis")]
 )

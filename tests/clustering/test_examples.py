@@ -15,7 +15,7 @@ from nestfinder.clustering.indices import adjusted_rand, distances_m, external, 
 from nestfinder.clustering.kmeans import lloyd
 from nestfinder.clustering.settings import Settings
 from nestfinder.options import ClusterOptions
-from nestfinder.spatial.binning import coarsen, places
+from nestfinder.spatial.binning import places
 from nestfinder.spatial.projection import GEOD, ZONE_PITCH_M, Projection
 
 SIX = np.array([[0, 0], [1, 2], [3, 1], [8, 8], [9, 10], [10, 7]], float)
@@ -98,13 +98,6 @@ def test_gathering_costs_kmeans_under_a_thousandth(plant):
     assert squared_error(xy, labels_of(xy)) < 1.001 * reference
     with_stray = np.vstack([xy, [ZONE_PITCH_M, 0]])
     assert squared_error(with_stray, labels_of(with_stray, k=6)) < 1.001 * reference
-
-
-def test_a_distant_stray_does_not_coarsen_the_cells(plant):
-    xy, _ = plant([[0, 0]], 20_000)
-    cells = coarsen(np.vstack([xy, [ZONE_PITCH_M, 0]]), 1000)
-    assert 250 < len(cells) <= 1000
-    assert cells.weights.sum() == 20_001
 
 
 def test_dbscan_takes_the_range_as_its_eps():

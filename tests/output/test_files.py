@@ -10,8 +10,9 @@ import pytest
 import rasterio
 
 import nestfinder
-from nestfinder.output.report import save_report
-from nestfinder.planning.results import Raster
+from nestfinder.analysis.results import Raster
+from nestfinder.output.messages.plan import worded
+from nestfinder.output.report_files import save_report
 
 FILES = {"report.html", "regions.geojson", "field_sheet.csv", "excluded.csv", "summary.json"}
 FILES |= {f"sites.{ending}" for ending in ("csv", "geojson", "gpx", "kml")}
@@ -51,7 +52,7 @@ def test_regions_are_those_of_the_planned_sites(results, folder):
 def test_every_row_is_used_or_listed(results, folder):
     excluded = pd.read_csv(folder / "excluded.csv")
     summary = json.loads((folder / "summary.json").read_text())
-    assert summary == results.summary
+    assert summary == worded(results.summary)
     assert excluded.columns.tolist() == ["file", "row", "id", "reason"]
     assert excluded["reason"].value_counts().to_dict() == {"rejected": 20, "unverified": 20}
     assert summary["rows_read"] == summary["rows_used"] + len(excluded)
@@ -79,14 +80,14 @@ def test_two_processes_in_two_folders_write_the_same_bytes_and_no_path(outbreak,
 
 
 def test_the_surface_keeps_its_values_and_place(results, tmp_path):
-    save_report(results, tmp_path, inputs=[], raster=RASTER)
+    save_report(replace(results, raster=RASTER), tmp_path, inputs=[])
     with rasterio.open(tmp_path / "surface.tif") as tif:
         assert tif.crs.to_epsg() == 32631
         assert next(tif.sample([(5e5 + 125, 5.6e6 - 75)])) == 6
 
 
 def test_a_stale_surface_goes_but_a_users_own_stays(results, tmp_path):
-    save_report(results, tmp_path, inputs=[], raster=RASTER)
+    save_report(replace(results, raster=RASTER), tmp_path, inputs=[])
     save_report(results, tmp_path, inputs=[])
     assert not (tmp_path / "surface.tif").exists()
     (tmp_path / "surface.tif").write_bytes(b"mine")

@@ -12,7 +12,9 @@ import shapely
 import nestfinder
 from nestfinder.output import mapdata
 from nestfinder.output.grids import MAX_CELLS, Grid
-from nestfinder.output.report import notebook_html, report_html, report_map, save_report
+from nestfinder.output.messages.plan import worded
+from nestfinder.output.report import notebook_html, report_html, report_map
+from nestfinder.output.report_files import save_report
 
 HOSTILE = "{{7*7}} {# {% </script><!-- <img src=x onerror='document.title=1'> `${1}` \\ é"
 RECORDS_DRAWN = """() => Object.values(nestfinder.view.map._layers)
@@ -198,7 +200,7 @@ def test_a_plan_with_no_site_says_why(outbreak, open_page, tmp_path):
     results = nestfinder.locate(outbreak(), method="kmeans", area=elsewhere).results
     page = open_page(save_report(results, tmp_path, inputs=[])[0])
     assert page.inner_text("h1") == "There is no site to search"
-    assert page.locator(".notes li").all_inner_texts() == results.summary["notes"] != []
+    assert page.locator(".notes li").all_inner_texts() == worded(results.summary)["notes"] != []
     assert pd.read_csv(tmp_path / "sites.csv").empty
 
 

@@ -1,0 +1,102 @@
+"""A plan's summary: what went in, what came out, and what its reader should know."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nestfinder import __version__, seasons
+from nestfinder.analysis.fit import Fit, given_range_m
+from nestfinder.analysis.observations import Observations
+from nestfinder.analysis.picking import method_named
+from nestfinder.options import PlanOptions
+from nestfinder.reading import Intake
+from nestfinder.schema import Kind, Note
+from nestfinder.spatial import binning
+from nestfinder.species import preset
+
+
+def summarise(
+    intake: Intake, seen: Observations, fit: Fit, options: PlanOptions, candidates: pd.DataFrame
+) -> dict[str, Any]:
+    """JSON values and notes. Nothing depends on the machine or the time of day."""
+    records, sites = seen.records, candidates.iloc[: options.k]
+    latitude = records["latitude"][seen.positive].iloc[0]
+    standing = records[seen.used(Kind.NEST) & records["standing"] & (seen.seasons_ago <= 0)]
+    return {
+        "version": __version__,
+        "rows_read": len(records),
+        "rows_used": int(records["used"].sum()),
+        "excluded": intake.excluded,
+        "inputs": intake.inputs,
+        "settings": _settings(options),
+        "date": _plain(seen.date),
+        "season": int(seasons.season(seen.date, latitude)) if seen.date else None,
+        "species": intake.species,
+        "range_m": round(fit.model.foraging.range_m),
+        "range_source": _range_source(intake.species, options),
+        "sites": len(sites),
+        "weak": bool((sites["evidence"] == "weak").all()),
+        "expected_nests": round(float(sites["expected_nests"].sum()), 3),
+        "expected_by_budget": candidates["expected_total"].round(3).tolist(),
+        "found_to_destroy": standing[["latitude", "longitude"]].to_dict("records"),
+        "notes": list(_notes(seen, fit, intake.species, options, len(sites))),
+        "reading_notes": intake.notes,
+    }
+
+
+def _notes(
+    seen: Observations, fit: Fit, species: str | None, options: PlanOptions, sites: int
+) -> Iterator[Note]:
+    if not (seen.positive & seen.current & ~seen.used(Kind.NEST)).any():
+        yield Note("no_forager")
+    if sites < options.k:
+        yield Note("few_sites", n=sites, k=options.k, why=_why_few(seen, fit, options, sites))
+    if rough := int((seen.positive & ~seen.current).sum()):
+        yield Note("other_seasons", n=rough)
+    latitude = seen.records["latitude"][seen.positive].iloc[0]
+    if seasons.season_month(seen.date, latitude) % 12 >= seasons.WINTER_MONTH:
+        yield Note("winter")
+    if not given_range_m(species, options):
+        yield Note("range_learnt", why=_range_source(species, options), m=round(fit.range_m))
+    if fit.model.resolved < 0.5:
+        yield Note("dense")
+
+
+def _why_few(seen: Observations, fit: Fit, options: PlanOptions, sites: int) -> Note:
+    clusters, places = method_named(options.method).cluster, fit.model.places
+    if clusters:
+        places = len(binning.places(seen.xy[seen.clustered]))
+    if sites >= places:
+        return Note("few_places", n=places)
+    limits = {"--area": options.area is not None, "--min-separation": options.min_separation_m}
+    code = "no_ground" if not clusters else "no_more_clusters" if sites else "no_cluster"
+    return Note(code, method=options.method, limits=[flag for flag in limits if limits[flag]])
+
+
+def _range_source(species: str | None, options: PlanOptions) -> Note:
+    if options.range_m:
+        return Note("range_given")
+    if (hornet := preset(species)) and hornet.range_m:
+        return Note("range_of_species", m=round(hornet.range_m), source=hornet.source)
+    return Note("range_unknown" if species else "species_unknown")
+
+
+def _settings(options: PlanOptions) -> dict[str, Any]:
+    """Every option, with files named without their folders."""
+    settings = {spec.name: getattr(options, spec.name) for spec in fields(options)}
+    for name in ("area", "basemap"):
+        if isinstance(settings[name], str | Path):
+            settings[name] = Path(settings[name]).name
+    return {name: _plain(value) for name, value in settings.items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(one) for one in value]
+    if isinstance(value, date):
+        return value.isoformat()
+    return value if isinstance(value, str | int | float | None) else type(value).__name__

@@ -1,0 +1,1 @@
+"""Which unverified reports an expert should check first. No report is confirmed or rejected."""
