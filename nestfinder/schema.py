@@ -105,3 +105,7 @@ COLUMNS = {
     "used": "bool",
     "reason": "category",  # a Reason, missing where the row is used
 }
+
+
+#: The names of the sheets that are written for people to fill in.
+SHEET_PATTERNS = ("field_sheet*", "trap_sheet*", "crew_*.xlsx")
