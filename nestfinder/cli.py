@@ -15,7 +15,7 @@ import typer
 
 import nestfinder
 from nestfinder import options, progress
-from nestfinder.errors import NestfinderError
+from nestfinder.errors import NestfinderError, OptionError
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,18 @@ def _version(
 
 
 def _handler(command: Command) -> Callable[..., None]:
-    def run(files: list[Path] | None = None, output: Path | None = None, **given: Any) -> None:
+    usages = {spec.name: spec.metadata["usage"] for spec in fields(command.options)}
+    usages["output"] = "-o DIR"
+    #: The flags that take one value.
+    flags = {name: usage.split()[0] for name, usage in usages.items() if len(usage.split()) == 2}
+
+    def run(files: list[Path] | None = None, **typed: Any) -> None:
         try:
+            given = {
+                name: _once(flags[name], value) if name in flags else value
+                for name, value in typed.items()
+            }
+            output = given.pop("output", None) or command.folder
             with _progress_bar():
                 function = resolve_name(command.function)
                 result = function(*([files] if files else []), **given)
@@ -132,18 +142,34 @@ def _handler(command: Command) -> Callable[..., None]:
         argument = typer.Argument(metavar="FILE", help="CSV, spreadsheets, archives or GIS files.")
         parameters.append(_parameter("files", list[Path], argument))
     if command.folder:
-        flag = typer.Option(command.folder, "-o", "--output", metavar="DIR", help="Where to write.")
-        parameters.append(_parameter("output", Path, flag))
-    parameters += map(_flag, sorted(fields(command.options), key=lambda f: f.name != "k"))
+        flag = typer.Option(
+            None,
+            "-o",
+            "--output",
+            metavar="DIR",
+            help=f"Where to write.  [default: {command.folder}]",
+        )
+        parameters.append(_parameter("output", list[str] | None, flag))
+    parameters += map(
+        _flag, sorted(fields(command.options), key=lambda f: f.name not in ("k", "n"))
+    )
     run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
 
 
+def _once(flag: str, values: list[str] | None) -> str | None:
+    """The value of a flag that takes one. Left to itself, the parser would keep only the last."""
+    if len(set(values or ())) > 1:
+        hint = " For several crews or depots, use --crews." if flag == "--start" else ""
+        raise OptionError(f"{flag} is given more than once, but it takes one value.{hint}")
+    return values[0] if values else None
+
+
 def _flag(spec: Field[Any]) -> Parameter:
     """Values are passed on as text, so that the command and the API check them in one place."""
     flag, *value = spec.metadata["usage"].split()
-    kind = bool if not value else list[str] | None if "..." in value else str | None
+    kind = bool if not value else list[str] | None
     text = spec.metadata["help"]
     if value and spec.default not in (None, ()):
         text += f"  [default: {str(spec.default).strip('()')}]"

@@ -1,21 +1,33 @@
 """Every option, declared once: a field here is both a keyword of the API and a command's flag."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from datetime import date, datetime
+from datetime import date
 from difflib import get_close_matches
 from inspect import Parameter, signature
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from nestfinder.errors import OptionError
+from nestfinder.parsers import (
+    Parser,
+    day,
+    number,
+    one_of,
+    pairs,
+    path,
+    path_or_data,
+    paths,
+    position,
+    switch,
+    words,
+)
 
 F = TypeVar("F", bound=Callable[..., Any])
-Parser = Callable[[Any], Any]
 
 MAX_BUDGET = 1000
+MAX_TRAPS = 10_000
+LANGUAGES = ("en", "fr", "nl", "de", "es")
 
 
 def option(default: Any, usage: str, text: str, parse: Parser = str) -> Any:
@@ -24,71 +36,6 @@ def option(default: Any, usage: str, text: str, parse: Parser = str) -> Any:
     `parse` takes what a user typed or passed. Its ValueError says what the value must be.
     """
     return field(default=default, metadata={"usage": usage, "help": text, "parse": parse})
-
-
-def number(least: float, most: float, *, whole: bool = False) -> Parser:
-    """A parser for a number within limits."""
-
-    def parse(value: Any) -> float:
-        try:
-            found = float(value) if isinstance(value, str | Real) else math.nan
-        except ValueError:
-            found = math.nan
-        if not least <= found <= most or (whole and found % 1) or isinstance(value, bool):
-            kind = "whole number" if whole else "number"
-            raise ValueError(f"a {kind} from {least:,} to {most:,}")
-        return int(found) if whole else found
-
-    return parse
-
-
-def one_of(*choices: str) -> Parser:
-    """A parser for a word from a list."""
-
-    def parse(value: Any) -> str:
-        if (word := str(value).strip().lower()) not in choices:
-            raise ValueError("one of " + ", ".join(choices))
-        return word
-
-    return parse
-
-
-def _words(value: Any) -> tuple[str, ...]:
-    return (str(value),) if isinstance(value, str | Integral) else tuple(map(str, value))
-
-
-def _pairs(value: Any) -> tuple[tuple[str, str], ...]:
-    """Pairs from a mapping, from `NAME=VALUE` texts, or from pairs."""
-    if isinstance(value, Mapping):
-        return tuple(
-            (str(name), str(one))
-            for name, given in value.items()
-            for one in (given if isinstance(given, list | tuple) else [given])
-        )
-    items = [value] if isinstance(value, str) else value
-    pairs = [item.split("=", 1) if isinstance(item, str) else item for item in items]
-    if any(len(pair) != 2 for pair in pairs):
-        raise ValueError("written as NAME=VALUE")
-    return tuple((name.strip(), text.strip()) for name, text in pairs)
-
-
-def _day(value: Any) -> date:
-    try:
-        return datetime.fromisoformat(str(value).strip()).date()
-    except ValueError:
-        raise ValueError("a date written as YYYY-MM-DD") from None
-
-
-def _position(value: Any) -> tuple[float, float]:
-    try:
-        latitude, longitude = value.split(",") if isinstance(value, str) else value
-        return number(-90, 90)(latitude), number(-180, 180)(longitude)
-    except ValueError:
-        raise ValueError("a latitude and a longitude in degrees, such as 50.85,4.35") from None
-
-
-def _as_given(value: Any) -> Any:
-    return value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,15 +85,15 @@ class ReadOptions(Options):
     species: str | None = option(
         None, "--species NAME", "Keep this species, or declare it for a file that names none."
     )
-    as_of: date | None = option(None, "--as-of DATE", "Use only what was known on this day.", _day)
+    as_of: date | None = option(None, "--as-of DATE", "Use only what was known on this day.", day)
     crs: str | None = option(
         None, "--crs CRS", "The system of projected coordinates, such as EPSG:31370."
     )
     columns: Sequence[tuple[str, str]] = option(
-        (), "--column ROLE=NAME ...", "Say which column has a role, such as latitude=Y.", _pairs
+        (), "--column ROLE=NAME ...", "Say which column has a role, such as latitude=Y.", pairs
     )
     where: Sequence[tuple[str, str]] = option(
-        (), "--where COLUMN=VALUE ...", "Keep only the rows with this value.", _pairs
+        (), "--where COLUMN=VALUE ...", "Keep only the rows with this value.", pairs
     )
     kind: str | None = option(
         None,
@@ -155,7 +102,7 @@ class ReadOptions(Options):
         one_of("sighting", "nest", "flight", "trap", "search"),
     )
     confirmed: Sequence[str] = option(
-        (), "--confirmed VALUE ...", "Count this status as confirmed.", _words
+        (), "--confirmed VALUE ...", "Count this status as confirmed.", words
     )
     date_order: str | None = option(
         None,
@@ -163,12 +110,12 @@ class ReadOptions(Options):
         "dmy or mdy, for dates such as 03/04/2024 that nothing settles.",
         one_of("dmy", "mdy"),
     )
-    magnetic: bool = option(False, "--magnetic", "Bearings are magnetic, not true.", bool)
+    magnetic: bool = option(False, "--magnetic", "Bearings are magnetic, not true.", switch)
     private_coordinates: bool = option(
-        False, "--private-coordinates", "Use a source's private, unobscured positions.", bool
+        False, "--private-coordinates", "Use a source's private, unobscured positions.", switch
     )
     show: Sequence[str] = option(
-        (), "--show COLUMN ...", "Add this column to the map's popups.", _words
+        (), "--show COLUMN ...", "Add this column to the map's popups.", words
     )
 
 
@@ -181,6 +128,9 @@ class ModelOptions(ReadOptions):
         "--range METRES",
         "A forager's mean distance from its nest, in place of the species' own.",
         number(20, 20_000),
+    )
+    covariates: Sequence[Path] = option(
+        (), "--covariate RASTER ...", "A raster, such as population, whose effect is learnt.", paths
     )
     seed: int = option(
         0, "--seed N", "Seeds every random choice.", number(0, 2**32 - 1, whole=True)
@@ -213,36 +163,50 @@ class ClusterOptions(Options):
         one_of("euclidean", "manhattan", "chebyshev"),
     )
     drop_outliers: bool = option(
-        False, "--drop-outliers", "Exclude isolated sightings before clustering.", bool
+        False, "--drop-outliers", "Exclude isolated sightings before clustering.", switch
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class PageOptions(Options):
-    """What a page shows."""
+class LanguageOptions(Options):
+    """Who reads a page."""
+
+    language: str = option(
+        "en", "--language CODE", f"The pages' language: {', '.join(LANGUAGES)}.", one_of(*LANGUAGES)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageOptions(LanguageOptions):
+    """What a page with a map shows."""
 
     tiles: str | None = option(
         None, "--tiles URL", "Background tiles: a URL with {z}, {x} and {y}, or none."
     )
     basemap: Any = option(
-        None, "--basemap FILE", "A GIS file of coastline or roads, for work offline.", _as_given
+        None, "--basemap FILE", "A GIS file of coastline or roads, for work offline.", path_or_data
     )
     exact_points: bool = option(
-        False, "--exact-points", "Show rejected and unverified reports at their positions.", bool
+        False, "--exact-points", "Show rejected and unverified reports at their positions.", switch
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class SiteOptions(ClusterOptions, ModelOptions):
+class GroundOptions(ModelOptions):
     """Where sites may go."""
 
     radius_m: float = option(
         500.0, "--radius METRES", "The radius that a crew searches.", number(10, 20_000)
     )
-    area: Any = option(None, "--area FILE", "Keep sites inside this file's polygons.", _as_given)
+    area: Any = option(None, "--area FILE", "Keep sites inside this file's polygons.", path_or_data)
     min_separation_m: float = option(
         0.0, "--min-separation METRES", "Keep sites this far apart.", number(0, 1_000_000)
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SiteOptions(ClusterOptions, GroundOptions):
+    """How many sites there are, and where they may go."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -255,13 +219,66 @@ class MethodOptions(SiteOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlanOptions(PageOptions, MethodOptions):
+class CrewOptions(Options):
+    """Who does the week's work, and how long it takes."""
+
+    crews: Any = option(
+        None,
+        "--crews FILE",
+        "A table of crews: name, latitude, longitude, days, hours. Without -k, fill their week.",
+        path_or_data,
+    )
+    search_hours: float = option(
+        3.0, "--search-hours HOURS", "The time to search one site.", number(0.1, 24)
+    )
+    removal_hours: float = option(
+        1.5, "--removal-hours HOURS", "The time to destroy one nest.", number(0.1, 24)
+    )
+    speed_kmh: float = option(
+        30.0, "--speed KMH", "A crew's speed, in straight lines.", number(1, 300)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanOptions(CrewOptions, PageOptions, MethodOptions):
     """The options of `report` and `locate`."""
 
     start: tuple[float, float] | None = option(
-        None, "--start LAT,LON", "Where the crew sets out from.", _position
+        None, "--start LAT,LON", "Where the crew sets out from.", position
     )
-    geotiff: bool = option(False, "--geotiff", "Also write the surface as surface.tif.", bool)
+    geotiff: bool = option(False, "--geotiff", "Also write the surface as surface.tif.", switch)
+    since: Path | None = option(
+        None,
+        "--since DIR",
+        "The report to compare with, if not the one in the output folder.",
+        path,
+    )
+    public: bool = option(False, "--public", "Also write public.html, a map for a website.", switch)
+    gpkg: bool = option(False, "--gpkg", "Also write every layer into plan.gpkg.", switch)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrapOptions(PageOptions, GroundOptions):
+    """The options of `traps`."""
+
+    n: int = option(100, "-n N", "Traps to place.", number(1, MAX_TRAPS, whole=True))
+    radius_m: float = option(
+        500.0, "--radius METRES", "The radius that a trap covers.", number(10, 20_000)
+    )
+    area: Any = option(None, "--area FILE", "Keep traps inside this file's polygons.", path_or_data)
+    min_separation_m: float = option(
+        0.0, "--min-separation METRES", "Keep traps this far apart.", number(0, 1_000_000)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class StatusOptions(LanguageOptions, ModelOptions):
+    """The options of `status`."""
+
+    area: Any = option(None, "--area FILE", "Judge only this file's polygons.", path_or_data)
+    by: Any = option(
+        None, "--by AREAS", "Also give the table for each polygon in this GIS file.", path_or_data
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -269,24 +286,24 @@ class ScoreOptions(Options):
     """Which later nests count."""
 
     until: date | None = option(
-        None, "--until DATE", "Count nests found up to this day, not the season's end.", _day
+        None, "--until DATE", "Count nests found up to this day, not the season's end.", day
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class BacktestOptions(ScoreOptions, MethodOptions):
+class BacktestOptions(LanguageOptions, ScoreOptions, MethodOptions):
     """The options of `backtest`."""
 
     sightings_only: bool = option(
-        False, "--sightings-only", "Plan without the nests that were known by then.", bool
+        False, "--sightings-only", "Plan without the nests that were known by then.", switch
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class CompareOptions(ScoreOptions, SiteOptions):
+class CompareOptions(LanguageOptions, ScoreOptions, SiteOptions):
     """The options of `compare`."""
 
-    methods: Sequence[str] = option((), "--method NAME ...", "Compare only these methods.", _words)
+    methods: Sequence[str] = option((), "--method NAME ...", "Compare only these methods.", words)
     labels: str | None = option(None, "--labels COLUMN", "A column of reference clusters.")
     jobs: int | None = option(
         None, "--jobs N", "Processes to use, in place of one a core.", number(1, 256, whole=True)
@@ -297,16 +314,16 @@ class CompareOptions(ScoreOptions, SiteOptions):
 class TriageOptions(PageOptions, ModelOptions):
     """The options of `triage`."""
 
-    photos: Path | None = option(None, "--photos DIR", "The folder of the reports' photos.", Path)
+    photos: Path | None = option(None, "--photos DIR", "The folder of the reports' photos.", path)
     attachments: Path | None = option(
-        None, "--attachments FILE", "A table of report ids and photo file names.", Path
+        None, "--attachments FILE", "A table of report ids and photo file names.", path
     )
     photo_model: str = option(
         "google/siglip2-base-patch16-224",
         "--photo-model NAME",
         "The image model: a name on Hugging Face, or a folder.",
     )
-    thumbnails: bool = option(False, "--thumbnails", "Put small photos into the page.", bool)
+    thumbnails: bool = option(False, "--thumbnails", "Put small photos into the page.", switch)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -322,7 +339,7 @@ class SimulateOptions(Options):
     )
     species: str = option("Vespa velutina", "--species NAME", "The hornet to simulate.")
     centre: tuple[float, float] = option(
-        (48.885, -122.43), "--centre LAT,LON", "The middle of the outbreak.", _position
+        (48.885, -122.43), "--centre LAT,LON", "The middle of the outbreak.", position
     )
     side_m: float = option(
         20_000.0, "--side METRES", "The side of the square it covers.", number(1000, 1_000_000)

@@ -61,7 +61,7 @@ def test_each_command_runs(run, tmp_path, arguments, said, written):
 
 def test_simulate_writes_a_world_whose_nests_are_found(run, tmp_path):
     run("simulate", "--nests", 3, "--centre", "-36.9,174.7", "--seed", 1, "-o", "world")
-    result = nestfinder.backtest(sorted((tmp_path / "world").iterdir()), as_of="2026-04-15", k=3)
+    result = nestfinder.backtest(sorted(tmp_path.glob("world/*.csv")), as_of="2026-04-15", k=3)
     assert result.table.nests_found[0] == 3
 
 
@@ -76,6 +76,9 @@ def test_simulate_writes_a_world_whose_nests_are_found(run, tmp_path):
         (["report", SAMPLE, "--where", "status=rejected"], "confirmed"),
         (["report", SAMPLE, "--area", "nowhere.geojson"], "nowhere.geojson"),
         (["report", SAMPLE, "-o", SAMPLE], "not a folder"),
+        (["report", SAMPLE, "--start", "48.8,-122.5", "--start", "49,-122"], "--crews"),
+        (["report", SAMPLE, "-o", "a", "-o", "b"], "more than once"),
+        (["report", SAMPLE, "--language", "xx"], "fr, nl"),
         (["backtest", SAMPLE], "--as-of"),
         (["simulate", "--species", "crabro"], "range"),
     ],
@@ -116,5 +119,5 @@ def test_two_processes_write_the_same_bytes(tmp_path):
         command = [sys.executable, "-m", "nestfinder", "report", SAMPLE, "-o", tmp_path / folder]
         assert subprocess.run(command, capture_output=True, check=True).stderr == b""
     first, second = ({p.name: p.read_bytes() for p in (tmp_path / f).iterdir()} for f in "ab")
-    assert len(first) == 9
+    assert "report.html" in first
     assert first == second

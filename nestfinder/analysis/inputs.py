@@ -36,8 +36,9 @@ def usable(source: Any, options: SiteOptions, *, keep: tuple[str, ...] = ()) -> 
 
 def input_paths(intake: Intake, options: Options) -> list[Path]:
     """Every file that was read, none of which the output may replace."""
-    shapes = (getattr(options, name, None) for name in ("area", "basemap"))
-    return [*intake.paths, *(Path(one) for one in shapes if isinstance(one, str | Path))]
+    named = [getattr(options, name, None) for name in ("area", "basemap", "by", "crews")]
+    named += getattr(options, "covariates", ())
+    return [*intake.paths, *(one for one in named if isinstance(one, Path))]
 
 
 @dataclass(frozen=True)

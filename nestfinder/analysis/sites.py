@@ -14,7 +14,7 @@ from nestfinder.analysis.picking import Picks
 from nestfinder.analysis.site_ids import site_ids
 from nestfinder.model.flights import SAME_STATION_M
 from nestfinder.planning.regions import Belief
-from nestfinder.planning.route import shortest_path
+from nestfinder.planning.rounds import shortest_path
 from nestfinder.planning.stations import suggest
 from nestfinder.schema import Floats, Ints, Kind
 from nestfinder.spatial import binning
@@ -105,7 +105,7 @@ def route(latitude: Floats, longitude: Floats, start: tuple[float, float] | None
     route = route.astype({"rank": "Int64", "latitude": float, "longitude": float})
     north, east = (np.tile(route[c], (len(route), 1)) for c in ("latitude", "longitude"))
     apart_m = GEOD.inv(east, north, east.T.copy(), north.T.copy())[2]
-    path = shortest_path(apart_m)[: len(route)] if stops else np.zeros(0, dtype=np.intp)
+    path = shortest_path(apart_m)
     legs_m = apart_m[np.append(path[:1], path[:-1]), path]
     return route.iloc[path].assign(leg_m=legs_m).reset_index(drop=True)
 

@@ -87,16 +87,14 @@ def _range_source(species: str | None, options: PlanOptions) -> Note:
 
 def _settings(options: PlanOptions) -> dict[str, Any]:
     """Every option, with files named without their folders."""
-    settings = {spec.name: getattr(options, spec.name) for spec in fields(options)}
-    for name in ("area", "basemap"):
-        if isinstance(settings[name], str | Path):
-            settings[name] = Path(settings[name]).name
-    return {name: _plain(value) for name, value in settings.items()}
+    return {spec.name: _plain(getattr(options, spec.name)) for spec in fields(options)}
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_plain(one) for one in value]
+    if isinstance(value, Path):
+        return value.name
     if isinstance(value, date):
         return value.isoformat()
     return value if isinstance(value, str | int | float | None) else type(value).__name__

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from nestfinder import parsers
 from nestfinder.errors import OutputError
 from nestfinder.output.unlisted import recognise
 from nestfinder.schema import SHEET_PATTERNS
@@ -37,7 +38,7 @@ def publish(
     stays, and the new one takes the next free number. Any other file in the way raises an
     `OutputError`. After a failure or an interruption the folder holds one whole run.
     """
-    folder = Path(folder).expanduser()
+    folder = parsers.path(folder)
     contents = {name: content for name, content in files.items() if content is not None}
     if folder.is_file():
         raise OutputError(f"{folder} is a file, not a folder. Choose another folder (-o).")
@@ -60,7 +61,7 @@ def publish(
 
 def name_for(folder: str | Path, command: str, name: str) -> str:
     """The name that `publish` gives a file: with the command in front, if another has its own."""
-    return _unshared(_manifest(Path(folder).expanduser()), command, name)
+    return _unshared(_manifest(parsers.path(folder)), command, name)
 
 
 def blank_sheets(folder: Path) -> list[Path]:

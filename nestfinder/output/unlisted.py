@@ -40,7 +40,8 @@ _SHAPES = {
         "sites.geojson": _FEATURES,
         "regions.geojson": _FEATURES,
         "sites.gpx": r'<\?xml [^>]*>\s*<gpx version="1.1" creator="nestfinder"[^>]*>\s*'
-        rf"(<metadata>.*?</metadata>\s*)?(<wpt [^>]*>{_SITE}</wpt>\s*)*(<rte>.*</rte>\s*)?</gpx>\s*",
+        rf"(<metadata>.*?</metadata>\s*)?(<wpt [^>]*>{_SITE}</wpt>\s*)*"
+        r"(<rte>.*</rte>\s*)?</gpx>\s*",
         "sites.kml": r'<\?xml [^>]*>\s*<kml [^>]*>\s*<Document id="root_doc">.*?<name>sites</name>'
         rf"\s*(<Placemark[^>]*>{_SITE}<Point>[^P]*Point>\s*</Placemark>\s*)*(</\w+>\s*)*",
         "field_sheet*.csv": _SHEET,

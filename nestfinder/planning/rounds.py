@@ -5,6 +5,7 @@ rounds. Times are whole seconds.
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyvrp
@@ -185,7 +186,8 @@ def _problem(
     """PyVRP works from the matrix alone, so the places need no coordinates."""
     places = [pyvrp.Location(0, 0)] * len(costs)
     starts = [pyvrp.Depot(place) for place in range(depots)]
-    return pyvrp.ProblemData(places, clients, starts, shifts, [costs], [costs])
+    matrices: list[Any] = [costs]
+    return pyvrp.ProblemData(places, clients, starts, shifts, matrices, matrices)
 
 
 def _jobs(route: pyvrp.Route) -> list[int]:

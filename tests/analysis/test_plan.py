@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
 
 from nestfinder import OptionError, locate, read, simulate
-from nestfinder.planning.route import shortest_path
+from nestfinder.planning.rounds import shortest_path
 from nestfinder.spatial.projection import GEOD, Projection
 
 

@@ -73,7 +73,7 @@ def test_two_processes_in_two_folders_write_the_same_bytes_and_no_path(outbreak,
         place.mkdir()
         outbreak().to_csv(place / "reports.csv", index=False)
         subprocess.run([sys.executable, "-c", code, place / "reports.csv"], cwd=place, check=True)
-        written.append({path.name: path.read_bytes() for path in (place / "out").iterdir()})
+        written.append({path.name: path.read_bytes() for path in place.glob("out/[!.]*")})
     assert written[0].keys() == FILES | {"surface.tif"}
     assert written[0] == written[1]
     assert not any(tmp_path.name.encode() in content for content in written[0].values())
@@ -122,10 +122,10 @@ def test_a_sheet_edited_in_any_cell_is_kept(results, tmp_path, column):
     assert (tmp_path / "field_sheet.csv").read_text() == edited
 
 
-def test_a_sheet_that_is_an_input_is_kept(results, tmp_path):
+def test_a_blank_sheet_is_replaced_though_it_is_an_input(results, tmp_path):
     save_report(results, tmp_path, inputs=[])
     save_report(with_budget(results, 1), tmp_path, inputs=[tmp_path / "field_sheet.csv"])
-    assert sheets(tmp_path) == {"field_sheet.csv": 2, "field_sheet_2.csv": 1}
+    assert sheets(tmp_path) == {"field_sheet.csv": 1}
 
 
 def test_a_filled_sheet_reads_back(folder, tmp_path):
