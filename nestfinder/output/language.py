@@ -78,18 +78,22 @@ def number(value: Any, decimals: int = 0) -> str:
     return format_decimal(f"{value:.{decimals}f}", f"#,##0.{'0' * decimals}".rstrip("."), locale())
 
 
-def percent(share: Any) -> str:
-    """A chance, never rounded to a certainty.
+def percent(chance: Any) -> str:
+    """A chance. No model can be surer than 99%, so none is shown as more.
 
-    >>> percent(0.004), percent(0.62), percent(0.999)
-    ('<1%', '62%', '>99%')
+    >>> percent(0.004), percent(0.62), percent(1)
+    ('<1%', '62%', '99%')
     """
-    if pd.isna(share):
+    if pd.isna(chance):
         return MISSING
-    sign, shown = (
-        ("<", 0.01) if 0 < share < 0.01 else (">", 0.99) if 0.99 < share < 1 else ("", share)
-    )
-    return sign + format_percent(f"{shown:.2f}", locale=locale())
+    return f"<{share(0.01)}" if chance < 0.01 else share(min(chance, 0.99))
+
+
+def share(part: Any, decimals: int = 0) -> str:
+    """A share that was counted, as a percentage."""
+    if pd.isna(part):
+        return MISSING
+    return format_percent(f"{part:.{decimals + 2}f}", locale=locale(), decimal_quantization=False)
 
 
 def distance(metres: float) -> str:
