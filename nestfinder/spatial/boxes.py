@@ -1,4 +1,4 @@
-"""Boxes of latitude and longitude, which may cross the 180th meridian."""
+"""Positions on the sphere: boxes, which may cross the 180th meridian, and great circles."""
 
 from typing import NamedTuple, Self
 
@@ -57,3 +57,13 @@ def unit_vectors(latitude: ArrayLike, longitude: ArrayLike) -> Floats:
     """Positions as rows of x, y and z on a sphere of radius 1."""
     up, around = np.radians(latitude), np.radians(longitude)
     return np.column_stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)])
+
+
+def great_circle(from_y: Floats, from_x: Floats, y: Floats, x: Floats) -> tuple[Floats, Floats]:
+    """The distance in metres between latitudes and longitudes, and the first bearing in degrees."""
+    a, b, turn = np.radians([from_y, y, x - from_x])
+    east = np.cos(b) * np.sin(turn)
+    north = np.cos(a) * np.sin(b) - np.sin(a) * np.cos(b) * np.cos(turn)
+    up = np.sin(a) * np.sin(b) + np.cos(a) * np.cos(b) * np.cos(turn)
+    angle = np.arctan2(np.hypot(east, north), up)
+    return angle * EARTH_RADIUS_M, np.degrees(np.arctan2(east, north))

@@ -12,13 +12,13 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from nestfinder.schema import Floats, Ints
-from nestfinder.spatial.boxes import EARTH_RADIUS_M, Box, unit_vectors
+from nestfinder.spatial.boxes import Box, great_circle, unit_vectors
 
 CREDIT = "Place names: GeoNames (CC BY 4.0)"
 COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 
-#: How far to look for a town, each tried where the one before finds none.
-_REACHES_M = (30e3, 300e3, 20_100e3)
+#: How far to look for a town at first, each tried where the one before finds none.
+_REACHES_M = (30e3, 300e3)
 _TILE_DEG = 0.25
 
 
@@ -44,10 +44,13 @@ def towns(box: Box) -> pd.DataFrame:
     return table.sort_values("population", ascending=False, kind="stable", ignore_index=True)
 
 
-def nearest_towns(latitude: ArrayLike, longitude: ArrayLike) -> pd.DataFrame:
+def nearest_towns(
+    latitude: ArrayLike, longitude: ArrayLike, within_m: float = 20_100e3
+) -> pd.DataFrame:
     """For each position its nearest `town`, and its `distance_m` and `direction` from that town.
 
-    The direction is one of `COMPASS`. A position that is NaN gets missing values.
+    The direction is one of `COMPASS`. Values are missing for a position that is NaN, or has no
+    town `within_m`.
 
     >>> nearest_towns([49.0014], [-122.7355]).round(-2).to_dict("records")
     [{'town': 'Blaine', 'distance_m': 1200.0, 'direction': 'NE'}]
@@ -56,16 +59,17 @@ def nearest_towns(latitude: ArrayLike, longitude: ArrayLike) -> pd.DataFrame:
     name, direction = np.full((2, len(latitude)), None)
     distance_m = np.full(len(latitude), np.nan)
     rows = np.flatnonzero(np.isfinite(latitude + longitude))
-    for reach_m in _REACHES_M:
+    for reach_m in [*(reach_m for reach_m in _REACHES_M if reach_m < within_m), within_m]:
         y, x = latitude[rows], longitude[rows]
         if not len(rows) or (known := towns(Box.around(y, x, reach_m))).empty:
             continue
         known = known.iloc[_nearest(y, x, unit_vectors(known["latitude"], known["longitude"]))]
         name[rows] = known["name"]
         town_y, town_x = known[["latitude", "longitude"]].to_numpy().T
-        distance_m[rows], bearing_deg = _way(town_y, town_x, y, x)
+        distance_m[rows], bearing_deg = great_circle(town_y, town_x, y, x)
         direction[rows] = np.array(COMPASS)[np.rint(bearing_deg / 45).astype(int) % 8]
         rows = rows[distance_m[rows] > reach_m]
+    name[rows], distance_m[rows], direction[rows] = None, np.nan, None
     return pd.DataFrame({"town": name, "distance_m": distance_m, "direction": direction})
 
 
@@ -93,13 +97,3 @@ def _nearest(latitude: Floats, longitude: Floats, places: Floats) -> Ints:
         for batch in np.array_split(rows, len(rows) // 2000 + 1):
             nearest[batch] = near[np.argmax(points[batch] @ places[near].T, axis=1)]
     return nearest
-
-
-def _way(from_y: Floats, from_x: Floats, y: Floats, x: Floats) -> tuple[Floats, Floats]:
-    """The great-circle distance in metres, and the bearing at its start in degrees."""
-    a, b, turn = np.radians([from_y, y, x - from_x])
-    east = np.cos(b) * np.sin(turn)
-    north = np.cos(a) * np.sin(b) - np.sin(a) * np.cos(b) * np.cos(turn)
-    up = np.sin(a) * np.sin(b) + np.cos(a) * np.cos(b) * np.cos(turn)
-    angle = np.arctan2(np.hypot(east, north), up)
-    return angle * EARTH_RADIUS_M, np.degrees(np.arctan2(east, north))
