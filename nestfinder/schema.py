@@ -5,11 +5,16 @@ from enum import StrEnum
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+#: The type of a column of text, which is "str" from pandas 3 on.
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+#: The ids that nestfinder gives to sites, standing nests and traps.
+OWN_ID = r"\b[SNT]-[34679CDFHJKMNPRTWX]{5}\b"
 
 
 class Status(StrEnum):
@@ -36,6 +41,7 @@ class Reason(StrEnum):
     OVERLONG = "more cells than columns"
     TOTAL = "row of totals"
     FILTERED = "left out by --where"
+    OWN_OUTPUT = "a result of nestfinder's"
     OTHER_SPECIES = "other species"
     NO_SPECIES = "no species named"
     OBSCURED = "obscured position"
@@ -44,9 +50,17 @@ class Reason(StrEnum):
     ZERO_POSITION = "coordinates are 0, 0"
     LOST_POINT = "coordinates out of range: decimal point lost"
     OUT_OF_RANGE = "coordinates out of range"
+    FLAGGED_POSITION = "position flagged as wrong by its source"
+    PLACEHOLDER = "placeholder for a missing coordinate"
+    LOST_SIGN = "wrong sign on a coordinate"
+    SWAPPED = "latitude and longitude swapped"
+    MISPLACED_POINT = "decimal point misplaced in a coordinate"
+    AT_SEA = "alone in the open sea"
     NO_OUTCOME = "no outcome"
+    NOT_CHECKED = "trap not yet checked"
     LATER = "after --as-of"
     UNDATED = "no date for --as-of"
+    NO_ACCESS = "no access"
     ABSENT = "recorded as absent"
     IMPRECISE = "uncertainty far beyond the flight range"
     UNKNOWN_OUTCOME = "unknown outcome"
@@ -91,7 +105,7 @@ COLUMNS = {
     "status": "category",
     "kind": "category",
     "removed": "datetime64[s]",  # when a nest was destroyed, if that is known and has happened
-    "standing": "bool",  # a nest that is still to be destroyed
+    "standing": "bool",  # a nest still to be destroyed. Of one with neither, the fate is undated
     "station": "category",
     "hornet": "category",
     "bearing_deg": "float64",  # clockwise from true north
@@ -101,6 +115,8 @@ COLUMNS = {
     "radius_m": "float64",
     "detection": "float64",
     "site_id": "category",  # on a field sheet's rows
+    "crew": "category",  # on a field sheet's rows
+    "hours": "float64",  # that the crew spent
     "photo": "category",
     "used": "bool",
     "reason": "category",  # a Reason, missing where the row is used

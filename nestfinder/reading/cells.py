@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nestfinder.reading.vocabulary import meaning
-from nestfinder.schema import Bools, Floats, Ints
+from nestfinder.schema import TEXT, Bools, Floats, Ints
 
 _NOTHING = ["", "-", "--", "NA", "N/A", "#N/A", "NaN", "NaT", "Null", "<Null>", "<NA>", "\\N"]
 _BLANKS = [form for word in _NOTHING for form in (word, word.lower(), word.upper())]
-_NO_VALUES = pd.Index([], dtype="str")
+_NO_VALUES = pd.CategoricalDtype(pd.Index([], dtype=TEXT))
 _PADDING = " \t\r\n\0\xa0\u202f\u200b\ufeff"
 _SIGNS = str.maketrans("\u2212\u2013\u2014", "---")
 
@@ -25,55 +24,88 @@ METRES |= dict.fromkeys(["meter", "meters", "metre", "metres", "mètres", "metro
 
 
 def tidy(cells: pd.Series) -> pd.Series:
-    """Cells without their padding, and missing where they only say that they are empty."""
-    cells = cells.str.strip(_PADDING)
-    empty = pc.is_in(pa.array(cells), pa.array(_BLANKS))
-    return cells.mask(np.asarray(empty)) if pc.any(empty).as_py() else cells
+    """Text cells without their padding, and missing where they only say that they are empty."""
+    trimmed = pc.utf8_trim(pa.array(cells), _PADDING)
+    if pc.any(empty := pc.is_in(trimmed, pa.array(_BLANKS))).as_py():
+        trimmed = pc.if_else(empty, None, trimmed)
+    return pd.Series(pd.array(trimmed, dtype=TEXT), cells.index, name=cells.name)
+
+
+def tidy_list(texts: Iterable[str | None]) -> list[str | None]:
+    """As `tidy`, for a few texts."""
+    trimmed = ((text or "").strip(_PADDING) for text in texts)
+    return [None if text in _BLANKS else text for text in trimmed]
+
+
+def categories(cells: pd.Series) -> pd.Series:
+    """Text cells as a tidy categorical, on which all else costs only its distinct values."""
+    codes, distinct = pd.factorize(cells)
+    merged, kept = pd.factorize(tidy(pd.Series(distinct)))
+    tidied = pd.Categorical.from_codes(np.append(merged, -1), kept, validate=False)
+    return _spread(tidied, codes).set_axis(cells.index).rename(cells.name)
 
 
 def coded(cells: pd.Series) -> tuple[Ints, pd.Index]:
     """Each cell's place among the distinct values, -1 if it is blank, and those values."""
-    if pa.array(cells).null_count == len(cells):
-        return np.broadcast_to(np.intp(-1), len(cells)), _NO_VALUES
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.array.codes, cells.array.categories
     return pd.factorize(cells)
 
 
 def each(cells: pd.Series, parse: Callable[[str], Any], blank: Any = math.nan) -> Any:
-    """An array of what `parse` makes of each cell."""
+    """An array of what `parse` makes of each cell, with `blank` for a blank one."""
     codes, distinct = coded(cells)
-    return np.array([*map(parse, distinct.tolist()), blank])[codes]
+    values = np.array([*map(parse, distinct.tolist()), blank])
+    return values.take(codes, axis=0) if len(distinct) else values.repeat(len(codes), axis=0)
 
 
-def labels(cells: pd.Series, label: Callable[[str], str | None] = str) -> pd.Series:
-    """Each cell's label, as a category."""
+def labels(cells: pd.Series, label: Callable[[str], str | None]) -> pd.Series:
+    """Each cell's label, as a categorical."""
     codes, distinct = coded(cells)
-    named = pd.Categorical(pd.array([*map(label, distinct.tolist()), None], dtype="str"))
-    return pd.Series(pd.Categorical.from_codes(named.codes[codes], dtype=named.dtype))
+    if not len(distinct):
+        return blanks(len(cells))
+    return _spread(pd.Categorical(pd.array([*map(label, distinct.tolist()), None], TEXT)), codes)
 
 
-def meanings(cells: pd.Series, *topics: str) -> pd.Series:
-    """Each cell's meaning in the vocabulary, missing where the cell is blank."""
-    return labels(cells, lambda text: meaning(text, *topics))
+def blanks(rows: int) -> pd.Series:
+    """A categorical with nothing in it."""
+    codes = np.full(rows, -1, dtype=np.int8)
+    return pd.Series(pd.Categorical.from_codes(codes, dtype=_NO_VALUES, validate=False), copy=False)
 
 
 def among(column: pd.Series, *values: str) -> Bools:
     """Which rows of a categorical column have one of these values."""
     codes, found = column.array.codes, np.zeros(len(column), dtype=bool)
-    for code in np.flatnonzero(column.array.categories.isin(values)).tolist():
-        found |= codes == code
+    for code, value in enumerate(column.array.categories.tolist()):
+        if value in values:
+            found |= codes == code
     return found
 
 
 def filled(cells: pd.Series) -> Bools:
     """Which cells are not blank."""
-    return cells.notna().to_numpy()
+    return ~np.asarray(cells.array.isna())
+
+
+def first_of(rules: Sequence[tuple[Any, str]], default: str, choices: Iterable[str]) -> pd.Series:
+    """For each row, the choice of the first rule whose mask holds there, as a categorical."""
+    names = [str(choice) for choice in choices]
+    codes = np.full(len(rules[0][0]), names.index(default), dtype=np.int8)
+    for rows, choice in reversed(rules):
+        np.copyto(codes, names.index(choice), where=rows)
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(names, TEXT), validate=False))
+
+
+def _spread(values: pd.Categorical, codes: Ints) -> pd.Series:
+    spread = pd.Categorical.from_codes(values.codes.take(codes), dtype=values.dtype, validate=False)
+    return pd.Series(spread, copy=False)
 
 
 def extract(cells: pd.Series, pattern: str) -> pd.DataFrame:
     """A pattern's named groups, missing where it does not match."""
     found = pc.extract_regex(pa.array(cells), pattern)
     groups = zip(found.type, found.flatten(), strict=True)
-    return pd.DataFrame({field.name: pd.array(group, dtype="str") for field, group in groups})
+    return pd.DataFrame({field.name: pd.array(group, dtype=TEXT) for field, group in groups})
 
 
 def typed(text: str) -> str:
@@ -101,10 +133,12 @@ def number(text: str, thousands: str = "") -> float:
 
 def numbers(cells: pd.Series, parse: Callable[[str], float], thousands: str = "") -> Floats:
     """Each cell's number. Plain decimals are read at once, and the rest by `parse`."""
-    result = np.full(len(cells), np.nan)
-    given = filled(cells)
-    if not given.any():
-        return result
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes, distinct = coded(cells)
+        if not len(distinct):
+            return np.full(len(cells), np.nan)
+        return np.append(numbers(pd.Series(distinct), parse, thousands), np.nan).take(codes)
+    result, given = np.full(len(cells), np.nan), filled(cells)
     fraction = r"(\d{1,2}|\d{4,})" if thousands else r"\d+"
     simple = cells.str.fullmatch(rf"-?\d{{1,20}}([.,]{fraction})?".replace(r"\d", "[0-9]"))
     simple = simple.to_numpy(dtype=bool)
@@ -130,7 +164,8 @@ def quantities(cells: pd.Series, units: Mapping[str, float], thousands: str = ""
     usual = units.get(unit_in(str(cells.name)), 1.0)
 
     def parse(text: str) -> float:
-        parts = re.fullmatch(r"(?:[±~<]|\+/-)?\s*(.*?)\s*([^\W\d]*|%)\.?", typed(text), re.DOTALL)
+        text = re.sub(r" (square|grid)$", "", typed(text))
+        parts = re.fullmatch(r"(?:[±~<>]|\+/-|\d+ ?x)?\s*(.*?)\s*([^\W\d]*|%)\.?", text, re.DOTALL)
         amount, unit = parts.groups() if parts else ("", "")
         return number(amount, thousands) * (units.get(unit, math.nan) / usual if unit else 1)
 

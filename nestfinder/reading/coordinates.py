@@ -2,16 +2,16 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from nestfinder.errors import InputError, OptionError
-from nestfinder.reading.cells import extract, filled, number, numbers, typed, unit_in
+from nestfinder.reading.cells import each, extract, filled, number, numbers, typed, unit_in
 from nestfinder.reading.vocabulary import fold, words
-from nestfinder.schema import Bools, Floats, Reason
+from nestfinder.schema import TEXT, Bools, Floats, Reason
 
 _PART = r"\d{1,3}(?:[.,]\d+)?"
 _ANGLE = re.compile(
@@ -32,6 +32,9 @@ _PAIRS = (
     rf"{_LEAD}(?P<y>[NSZ][^a-z]*?)[,;/\s]+(?P<x>[EWOL][^a-z]*?)[)\]]?$",
     rf"{_LEAD}(?P<y>[-\d]+[°º][^a-z]*?)[,;/]?\s+(?P<x>[-\d]+[°º][^a-z]*?)[)\]]?$",
 )
+_GRID_REFERENCE = re.compile(r"(?i)[HJNOSTW][A-Z] ?(\d{2,10}|\d{1,5} \d{1,5})")
+#: The two squares of the Channel Islands, with their corners in UTM zone 30 on ED50.
+_CHANNEL_ISLANDS = {"WV": (500_000, 5_400_000, 23030), "WA": (500_000, 5_500_000, 23030)}
 #: How far outside the area that a CRS is meant for its users go, in degrees.
 _CRS_MARGIN = 10
 
@@ -64,31 +67,70 @@ def angle(text: str, axis: str, o: str = "W") -> float:
 
 def split_pairs(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
     """The latitude and the longitude in each cell that holds both, as text."""
-    both = pd.DataFrame({"y": None, "x": None}, range(len(cells)), dtype="str")
+    both = pd.DataFrame({"y": None, "x": None}, range(len(cells)), dtype=TEXT)
     texts = cells.str.replace("[\\s\xa0\u202f]+", " ", regex=True)
     for pattern in _PAIRS:
-        both = both.fillna(extract(texts.where(both["y"].isna().to_numpy()), pattern))
+        if (left := both["y"].isna().to_numpy() & filled(texts)).any():
+            both = both.fillna(extract(texts.where(left), pattern))
     y, x = (both[axis].set_axis(cells.index).rename(cells.name) for axis in "yx")
     return y, x
 
 
-def side_of_o(languages: Collection[str]) -> str | None:
-    """What O stands for in a sheet's language: Oost and Ost, or Ouest, Oeste and Ovest."""
-    sides = {"E" if language in ("nl", "de") else "W" for language in languages}
-    return sides.pop() if len(sides) == 1 else None
+def is_grid_reference(text: str) -> bool:
+    """Whether a text has the form of a British grid reference, such as TR 112 456."""
+    return _GRID_REFERENCE.fullmatch(text) is not None
 
 
-def read_degrees(y: pd.Series, x: pd.Series, o: str | None) -> tuple[Floats, Floats]:
-    """The numbers in a latitude and a longitude column, in range or not."""
+def split_positions(cells: pd.Series) -> tuple[pd.Series, pd.Series, Floats]:
+    """The latitude and longitude in each cell as text, and any uncertainty in metres.
+
+    A grid reference stands for its square's centre, and is uncertain as far as the corners.
+    """
+    y, x = split_pairs(cells)
+    accuracy = extract(cells, r"^(?:-?[\d.]+ ){3}(?P<metres>[\d.]+)$")["metres"]
+    uncertainty_m = each(accuracy, number)
+    rows = ~filled(y) & each(cells.where(y.isna()), is_grid_reference, False)
+    if rows.any():
+        east, north, side_m, crs = each(cells[rows], _grid_square, (math.nan,) * 4).T
+        for code in np.unique(crs[np.isfinite(crs)]):
+            at = crs == code
+            north[at], east[at] = from_crs(north[at], east[at], f"EPSG:{code:.0f}")
+        y[rows], x[rows], uncertainty_m[rows] = north.astype(str), east.astype(str), side_m / 2**0.5
+    return y, x, uncertainty_m
+
+
+def _grid_square(text: str) -> tuple[float, float, float, float]:
+    """The easting and northing of a square's centre, its side, and the EPSG code of its grid."""
+    from osbng.bng_reference import BNGReference
+    from osbng.errors import BNGReferenceError
+
+    text = "".join(text.upper().split())
+    east, north, code = _CHANNEL_ISLANDS.get(text[:2], (0, 0, 27700))
+    try:
+        square = BNGReference("SV" + text[2:] if east else text)
+    except BNGReferenceError:
+        return (math.nan,) * 4
+    x, y = square.bng_to_xy(position="centre")
+    return east + x, north + y, square.resolution_metres, code
+
+
+def read_degrees(
+    y: pd.Series, x: pd.Series, side_of_o: Callable[[], str | None] = lambda: None
+) -> tuple[Floats, Floats]:
+    """The numbers in a latitude and a longitude column, in range or not.
+
+    `side_of_o` gives the side that the letter O stands for, if the table's language shows it.
+    """
     with_o = []
 
     def parse_longitude(text: str) -> float:
-        if re.search(r"(?i)^o(?![a-z])|[^a-z]o$", text):
-            with_o.append(text)
-        return angle(text, "EW", o or "W")
+        if not re.search(r"(?i)^o(?![a-z])|[^a-z]o$", text):
+            return angle(text, "EW")
+        with_o.append(text)
+        return angle(text, "EW", side_of_o() or "W")
 
     latitude, longitude = numbers(y, partial(angle, axis="NS")), numbers(x, parse_longitude)
-    if o is None and with_o:
+    if with_o and side_of_o() is None:
         lettered = x.isin(with_o).to_numpy()
         # Read as west, the lands that speak Dutch or German would lie in Britain or at sea.
         north, east = np.median(np.nan_to_num([latitude, -longitude])[:, lettered], axis=1)
@@ -131,7 +173,7 @@ def refuse_misread(
     good = on_earth(latitude, longitude)
     if good.sum() >= np.count_nonzero(filled(y) & filled(x)) / 2:
         return
-    swapped = on_earth(*read_degrees(x, y, "W"))
+    swapped = on_earth(*read_degrees(x, y))
     if np.count_nonzero(swapped & ~good) > good.sum():
         remedy = f'Add --column "latitude={x.name}" --column "longitude={y.name}".'
         raise InputError(

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,11 @@ import pandas as pd
 from nestfinder.errors import InputError
 from nestfinder.reading.cells import coded, each, extract, number, typed
 from nestfinder.reading.vocabulary import fold, words
-from nestfinder.schema import Floats
+from nestfinder.schema import TEXT, Floats
 
 Span = tuple[date, date]
+#: A first and a last day, as NumPy's dates.
+Window = tuple[Any, Any]
 
 NO_DAY = np.datetime64("NaT", "s")
 #: A range of days no longer than this is dated by its first.
@@ -40,7 +42,7 @@ class Dates:
 
     #: The day, where a cell gives one.
     day: Any
-    #: The last day that a cell may mean, even if it gives only a year.
+    #: The last day that a cell may mean, where it gives only a month, a year or a long range.
     latest: Any
     #: How day and month were told apart, if that was needed.
     order: str | None
@@ -70,40 +72,57 @@ def span(text: str, order: str) -> Span | None:
 def is_date(text: str) -> bool:
     """Whether a text is a date, if only a junk one, and not words with a number among them.
 
-    >>> is_date("3 sept 2024"), is_date("12/30/1899"), is_date("no, week 36")
+    >>> is_date("3 sept 2024 14:30"), is_date("12/30/1899"), is_date("no, week 36")
     (True, True, False)
     """
+    text = re.sub(_CLOCK, "", text)
     return bool(re.fullmatch(r"[\d\W]{4,}", text) or any(span(text, order) for order in _ORDERS))
 
 
-def without_clock(cells: pd.Series) -> pd.Series:
-    """The cells without their times of day."""
-    iso = cells.str.fullmatch(_ISO_TIME)
-    return cells.mask(iso).str.replace(_CLOCK, "", regex=True).mask(iso, cells.str[:10])
+def is_day(text: str) -> bool:
+    """Whether a text gives one day."""
+    text = re.sub(_CLOCK, "", text)
+    found = span(text, "dmy") or span(text, "mdy")
+    return found is not None and found[0] == found[1]
 
 
 def read_dates(
-    columns: Mapping[str, pd.Series], longitude: Floats, fallback: str | None, name: str
+    columns: Mapping[str, pd.Series],
+    longitude: Floats,
+    fallback: str | None,
+    window: Window | None,
+    name: str,
 ) -> dict[str, Dates]:
-    """A table's date columns. Each settles its own day and month, or follows the others."""
+    """A table's date columns, by role.
+
+    A column's own dates settle whether the day or the month comes first. Failing that,
+    `fallback` does, or the other columns, or the order that puts its dates nearest to the day in
+    the column "planned", or else to `window`.
+    """
     found = {role: coded(cells) for role, cells in columns.items()}
-    distinct = {role: pd.Series(values, dtype="str") for role, (_, values) in found.items()}
-    days = {role: without_clock(values) for role, values in distinct.items()}
+    distinct = {role: pd.Series(values, dtype=TEXT) for role, (_, values) in found.items()}
+    days = {role: _without_clock(values) for role, values in distinct.items() if len(values)}
     votes = {role: _votes(values) for role, values in days.items()}
-    result = {}
-    for role, (codes, _) in found.items():
-        own, doubtful = votes[role]
+    none = np.full(len(longitude), NO_DAY)
+    result = {role: Dates(none.copy(), none, None) for role in columns.keys() - days}
+    if "planned" in days and not np.isnat(planned := _days(days["planned"], "dmy")[0, 0]):
+        window = window if votes["planned"][1] else (planned, planned)
+    for role, texts in days.items():
+        codes, (own, doubtful) = found[role][0], votes[role]
         order = _winner(own) or fallback
         if not own:
             order = order or _winner(sum((other for other, _ in votes.values()), Counter()))
-        if order is None and doubtful:
-            row = columns[role].index[np.argmax(codes == np.argmax(days[role] == doubtful))]
+        if not own and doubtful and window:
+            order = order or _nearest_order(texts, window)
+        if order is None and doubtful and role != "planned":
+            row = columns[role].index[np.argmax(codes == np.argmax(texts == doubtful))]
             cause = "the column has dates of both kinds" if own else "no other date settles it"
             raise InputError(
                 f"{name}, row {row}: {doubtful!r} in {columns[role].name!r} could have the day or "
                 f"the month first, and {cause}. Add --date-order dmy or --date-order mdy."
             )
-        day, latest = (row[codes] for row in _days(days[role], order))
+        day, latest = _days(texts, order)
+        day, latest = day.take(codes), np.where(np.isnat(day), latest, NO_DAY).take(codes)
         hours = _utc_hours(distinct[role])
         if not np.isnan(hours).all():
             shift = (hours[codes] + np.round(longitude / 15)) // 24
@@ -112,19 +131,22 @@ def read_dates(
     return result
 
 
-def mistyped_future(days: Any) -> Any:
-    """Which days are still to come, and stand over half a year beyond most of the others.
+def _without_clock(cells: pd.Series) -> pd.Series:
+    if not cells.str.contains("[:hT]").any():
+        return cells
+    iso = cells.str.fullmatch(_ISO_TIME)
+    return cells.mask(iso).str.replace(_CLOCK, "", regex=True).mask(iso, cells.str[:10])
 
-    Nothing in the records tells 2032 typed for 2023 from the first hornet in nine years, so this
-    is the one place where today's date counts.
-    """
-    today = np.datetime64(datetime.now(UTC).date())
-    if not (days > today).any():
-        return np.zeros(len(days), dtype=bool)
-    known = np.sort(days[~np.isnat(days)])
-    later = known[(len(known) - 1) // 2 :]
-    beyond = later[1:][(np.diff(later) > np.timedelta64(183, "D")) & (later[1:] > today)]
-    return days >= (beyond[0] if len(beyond) else NO_DAY)
+
+def _nearest_order(texts: pd.Series, window: Window) -> str | None:
+    """The order that keeps the dates clearly nearer to a window. Work follows its plan."""
+    outside = {}
+    for order in _ORDERS:
+        days = _days(texts, order)[0]
+        early, late = window[0] - days, days - window[1]
+        outside[order] = np.nanmax(np.maximum(10 * early, late) / np.timedelta64(1, "D"), initial=0)
+    best, other = sorted(outside, key=outside.__getitem__)
+    return best if outside[best] <= min(120, outside[other] - 14) else None
 
 
 def _days(texts: pd.Series, order: str | None) -> Any:
@@ -164,6 +186,8 @@ def _winner(votes: Counter[str]) -> str | None:
 
 def _utc_hours(texts: pd.Series) -> Floats:
     """The hour of each time in UTC, then NaN for blank cells. Midnight stands for a bare day."""
+    if not texts.str.contains(r"Z$|UTC|GMT|\+00|^[0-9]{10}").any():
+        return np.array([np.nan])
     clock = extract(texts, _UTC_CLOCK)
     hours = each(clock["hour"], float)
     hours[(hours == 0) & clock["rest"].isin(["00", "00:00"])] = np.nan

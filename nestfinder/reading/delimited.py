@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from nestfinder.errors import InputError
@@ -22,6 +21,7 @@ from nestfinder.reading.tables import (
     limit_rows,
     under_header,
 )
+from nestfinder.schema import TEXT, Reason
 
 #: The first that fits is taken: almost any bytes are valid cp1252, and few are UTF-8 by chance.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -33,14 +33,15 @@ def read_delimited(path: Path, named: Collection[str]) -> Table:
     """The table in a text file. `named` are columns that the user says it has."""
     data = _utf8(path)
     head = data[:_HEAD_BYTES].decode(errors="ignore")
-    layouts = [_layout(head, separator, named) for separator in ",;\t|"]
+    separators = [mark for mark in ",;\t|" if mark == "," or mark in head]
+    layouts = [_layout(head, separator, named) for separator in separators]
     _, separator, header, top, lines = max(layouts, key=lambda layout: layout[0])
     start = sum(map(len, data[:_HEAD_BYTES].splitlines(keepends=True)[:lines]))
-    body, overlong = read_body(data, start, separator, len(header), top + 2, path.name)
-    return Table(under_header(body, header), overlong=overlong)
+    body, overlong = _read_body(data, start, separator, len(header), top + 2, path.name)
+    return Table(under_header(body, header), faults={Reason.OVERLONG: overlong})
 
 
-def read_body(
+def _read_body(
     text: bytes, start: int, separator: str, width: int, first_row: int, name: str
 ) -> tuple[pd.DataFrame, list[int]]:
     """The rows of UTF-8 text from an offset, and the numbers of those with too many cells."""
@@ -48,7 +49,7 @@ def read_body(
     lines = (text.count(b"\n", start, -1) or text.count(b"\r", start, -1)) + 1
     limit_rows(lines, name)
     if not len(data) or not width:
-        return pd.DataFrame(columns=range(width), dtype="str"), []
+        return pd.DataFrame(columns=range(width), dtype=TEXT), []
     try:
         # Where every line is a whole row, quotes guard nothing. GBIF leaves them unpaired.
         body = _parse(data, width, delimiter=separator, quote_char=False)
@@ -68,6 +69,8 @@ def _utf8(path: Path) -> bytes:
     data = path.read_bytes()
     if data.isascii():
         return data
+    from charset_normalizer import from_bytes
+
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
     if not readings:
         raise InputError(f"{path.name} is not text in a known encoding. Save it as CSV UTF-8.")
@@ -93,7 +96,7 @@ def _parse(data: memoryview, width: int, threads: bool = True, **dialect: object
         arrow_csv.ParseOptions(ignore_empty_lines=False, **dialect),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
-    return table.to_pandas().set_axis(range(width), axis="columns")
+    return table.to_pandas(types_mapper=lambda _: TEXT).set_axis(range(width), axis="columns")
 
 
 def _quoted_rows(
@@ -119,7 +122,7 @@ def _quoted_rows(
     }
     if rows:
         fitted = [(row + [""] * width)[:width] for row in rows.values()]
-        body = pd.concat([body, pd.DataFrame(fitted, list(rows), dtype="str")]).sort_index()
+        body = pd.concat([body, pd.DataFrame(fitted, list(rows), dtype=TEXT)]).sort_index()
     return body, [number for number, row in rows.items() if "".join(row[width:]).strip()]
 
 

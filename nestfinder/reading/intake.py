@@ -15,14 +15,15 @@ from nestfinder.reading.parts import Part
 from nestfinder.reading.screening import screen
 from nestfinder.reading.sources import open_sources
 from nestfinder.reading.taxa import counts, listed
-from nestfinder.schema import Note, Reason
+from nestfinder.schema import TEXT, Note, Reason
 
 #: What became of the rows with a word that is not known, and what to do, by the column's role.
 UNKNOWN_WORDS = {
-    "status": "They count as unverified. Admit one with --confirmed VALUE.",
+    "status": "They count as unverified. Admit one with --confirmed VALUE, or if the column "
+    "holds no verdicts, add --column status=.",
     "presence": "They count as unverified. Admit one with --confirmed VALUE.",
     "kind": "Say what those rows are with --kind.",
-    "outcome": 'They are excluded. Write "nothing" or "nest".',
+    "outcome": "They are excluded. Write nothing, nest, destroyed, no access or hornets seen.",
     "removed": 'Those nests count as standing. Write a date, "yes" or "no".',
 }
 _REMEDIES = {
@@ -30,6 +31,9 @@ _REMEDIES = {
     Reason.LATER: "Choose a later --as-of.",
     Reason.UNDATED: "Leave out --as-of, or name the dates with --column date=NAME.",
     Reason.NO_OUTCOME: "Fill in the field sheet's outcomes, and give the reports with it.",
+    Reason.NOT_CHECKED: "Fill in the traps' counts, zeros included.",
+    Reason.BAD_COUNT: "Name the catch with --column count=NAME, or correct the --kind.",
+    Reason.OWN_OUTPUT: "Give the reports and the field sheets, not the plan's other files.",
     Reason.OBSCURED: "If the file has private coordinates, add --private-coordinates.",
     Reason.LOST_POINT: "Export the file again, or if the numbers are projected, add --crs.",
     Reason.UNVERIFIED: "To count a status as confirmed, add --confirmed VALUE.",
@@ -52,8 +56,8 @@ class Intake:
     notes: list[Note]
     #: The species that a plan could be for, with their numbers of rows.
     candidates: Counter[str] = field(default_factory=Counter)
-    #: For each role, the words that were not understood, with their numbers of rows.
-    unknown: dict[str, Counter[str]] = field(default_factory=dict)
+    #: For each role and column, the words that were not understood, with their numbers of rows.
+    unknown: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
 
     @property
     def excluded(self) -> dict[str, int]:
@@ -79,6 +83,12 @@ class Intake:
             f"No confirmed, usable record is among the {len(self.records):,} read. "
             f"Excluded: {listed(Counter(excluded), len(excluded))}."
         ]
+        lines += [
+            f"In {note.values['file']}, {note.values['name']!r} is blank throughout, so nothing is "
+            'confirmed. To count blanks as confirmed, add --confirmed "".'
+            for note in self.notes
+            if note.code == "blank_status"
+        ]
         if Reason.OTHER_SPECIES in excluded and self.candidates:
             lines.append(f"Choose --species from: {listed(self.candidates)}.")
         lines += self.unknown_words()
@@ -87,10 +97,10 @@ class Intake:
         raise InputError(" ".join(lines))
 
     def unknown_words(self) -> list[str]:
-        """For each role, a sentence on the words that were not understood."""
+        """For each column, a sentence on the words that were not understood."""
         return [
-            f"Unknown {role} words: {listed(words)}. {UNKNOWN_WORDS[role]}"
-            for role, words in self.unknown.items()
+            f"Unknown {role} words in {header!r}: {listed(words)}. {UNKNOWN_WORDS[role]}"
+            for (role, header), words in self.unknown.items()
         ]
 
 
@@ -108,17 +118,20 @@ def take_in(source: Any, options: ReadOptions, keep: Sequence[str]) -> tuple[Int
     # The cells are gone, but Arrow would keep their memory, which NumPy cannot use.
     pa.default_memory_pool().release_unused()
     screened = screen(opened.parts, options)
-    unknown: dict[str, Counter[str]] = {}
+    unknown: dict[tuple[str, str], Counter[str]] = {}
     for part in opened.parts:
-        for role, words in part.unknown.items():
-            unknown.setdefault(role, Counter()).update(words)
+        for column, words in part.unknown.items():
+            unknown.setdefault(column, Counter()).update(words)
     notes = [
         *opened.notes,
         *(note for part in opened.parts for note in part.notes),
         *screened.notes,
     ]
-    notes += [Note("unknown_words", role=role, n=words.total()) for role, words in unknown.items()]
-    shown = [part.shown.reindex(columns=show).astype("str") for part in opened.parts]
+    notes += [
+        Note("unknown_words", role=role, name=name, n=words.total())
+        for (role, name), words in unknown.items()
+    ]
+    shown = [part.shown.reindex(columns=show).astype(TEXT) for part in opened.parts]
     intake = Intake(
         screened.records,
         pd.concat(shown, ignore_index=True),

@@ -8,11 +8,11 @@ import pandas as pd
 from nestfinder.errors import InputError
 from nestfinder.options import ReadOptions
 from nestfinder.reading import coordinates
-from nestfinder.reading.cells import METRES, among, filled, meanings, quantities
+from nestfinder.reading.cells import METRES, among, each, filled, quantities
 from nestfinder.reading.columns import Columns
-from nestfinder.reading.vocabulary import languages
+from nestfinder.reading.sheets import Outcomes, read_outcomes
 from nestfinder.schema import Bools, Floats, Reason
-from nestfinder.spatial.projection import GEOD
+from nestfinder.spatial.boxes import great_circle
 
 FARTHEST_FIND_M = 25_000
 
@@ -28,43 +28,51 @@ class Positions:
 
 
 def read_positions(
-    columns: Columns, options: ReadOptions, found_nest: Bools, *, alone: bool
+    columns: Columns, options: ReadOptions, sheet: Outcomes | None = None, *, alone: bool
 ) -> Positions:
-    """The positions of a table, which is `alone` if the options can be meant for no other.
-
-    `found_nest` marks the rows of a field sheet whose search found a nest.
-    """
+    """The positions of a table, which is `alone` if the options can be meant for no other."""
+    sheet = sheet or read_outcomes(columns)
+    uncertainty_m = np.full(len(columns), np.nan)
     if columns.position == ("position",):
-        y, x = coordinates.split_pairs(columns["position"])
-        given = filled(columns["position"])
+        cells = columns.text("position")
+        y, x, uncertainty_m = coordinates.split_positions(cells)
+        given = filled(cells)
     else:
-        y, x = (columns[role] for role in columns.position)
+        y, x = map(columns.text, columns.position)
         given = filled(y) & filled(x)
-    private = filled(columns["private_latitude"]) & options.private_coordinates
-    at_nest = found_nest & (filled(columns["nest_latitude"]) | filled(columns["nest_longitude"]))
-    site_y, site_x = y[at_nest], x[at_nest]
-    for rows, prefix in ((private, "private"), (at_nest, "nest")):
+    private = columns.has("private_latitude") & options.private_coordinates
+    site_y, site_x = (cells[sheet.placed] for cells in (y, x)) if sheet.placed.any() else (y, x)
+    for rows, prefix in ((private, "private"), (sheet.placed, "nest")):
         if rows.any():
-            y = y.mask(rows, columns[f"{prefix}_latitude"])
-            x = x.mask(rows, columns[f"{prefix}_longitude"])
+            y = y.mask(rows, columns.text(f"{prefix}_latitude"))
+            x = x.mask(rows, columns.text(f"{prefix}_longitude"))
             given = np.where(rows, filled(y) & filled(x), given)
 
     latitude, longitude = _degrees(y, x, columns, options.crs, alone=alone)
-    if at_nest.any():
+    if sheet.placed.any():
         site = _degrees(site_y, site_x, columns, options.crs, alone=alone)
-        _require_near(site, (latitude[at_nest], longitude[at_nest]), site_y.index, columns.name)
+        nest = latitude[sheet.placed], longitude[sheet.placed]
+        _require_near(site, nest, site_y.index, columns.name)
     faults = coordinates.faults(latitude, longitude, given)
     latitude[faults[Reason.OUT_OF_RANGE]] = longitude[faults[Reason.OUT_OF_RANGE]] = np.nan
-    faults[Reason.OBSCURED] = np.zeros(len(y), dtype=bool)
+    flags = columns.meanings(columns["position_issue"], "position_issue")
+    faults[Reason.FLAGGED_POSITION] = among(flags, "yes")
+    faults[Reason.OBSCURED], faults[Reason.IMPRECISE] = columns.none(), columns.none()
     for cells in columns.all("obscured"):
-        obscured = among(meanings(cells, "obscured", "answer"), "obscured", "yes")
+        obscured = among(columns.meanings(cells, "obscured", "answer"), "obscured", "yes")
         faults[Reason.OBSCURED] |= obscured & ~private
 
-    uncertainty_m = quantities(columns["uncertainty_m"], METRES, columns.thousands)
-    if found_nest.any():
-        radius_m = quantities(columns["radius_m"], METRES, columns.thousands)
-        uncertainty_m = np.where(found_nest & ~at_nest, radius_m, uncertainty_m)
-    uncertainty_m[uncertainty_m < 0] = np.nan
+    # The widest uncertainty counts, but a public position's says nothing of the private one.
+    for cells in columns.all("uncertainty_m"):
+        amounts = quantities(cells, METRES, columns.thousands)
+        applies = (amounts >= 0) & ~(private & ("public" in str(cells.name)))
+        np.fmax(uncertainty_m, amounts, out=uncertainty_m, where=applies)
+        worded = each(
+            cells, lambda text: columns.source.meaning(text, "accuracy") == "coarse", False
+        )
+        faults[Reason.IMPRECISE] |= worded
+    if (at_site := (sheet.nest | sheet.hornets) & ~sheet.placed).any():
+        uncertainty_m[at_site] = quantities(columns["radius_m"][at_site], METRES, columns.thousands)
     return Positions(latitude, longitude, uncertainty_m, faults)
 
 
@@ -72,7 +80,7 @@ def _require_near(
     site: tuple[Floats, Floats], nest: tuple[Floats, Floats], rows: pd.Index, name: str
 ) -> None:
     """Stop at a nest that its own site's crew cannot have found, since a live nest is at stake."""
-    apart_m = GEOD.inv(site[1], site[0], nest[1], nest[0])[2]
+    apart_m = great_circle(*site, *nest)[0]
     for row in rows[np.isfinite(site[0] + site[1]) & ~(apart_m < FARTHEST_FIND_M)]:
         raise InputError(
             f"{name}, row {row}: the nest's position is incomplete, or over "
@@ -84,8 +92,7 @@ def _require_near(
 def _degrees(
     y: pd.Series, x: pd.Series, columns: Columns, crs: str | None, *, alone: bool
 ) -> tuple[Floats, Floats]:
-    o = coordinates.side_of_o(languages(columns.headers))
-    latitude, longitude = coordinates.read_degrees(y, x, o)
+    latitude, longitude = coordinates.read_degrees(y, x, lambda: columns.side_of_o)
     if crs and coordinates.is_projected(crs):
         # Rows in degrees stay so: one --crs serves all files, and a field sheet is among them.
         rows = ~coordinates.on_earth(latitude, longitude) | (alone and "x" in columns)
@@ -104,7 +111,7 @@ def _degrees(
         latitude[rows], longitude[rows] = np.where(outside, np.inf, [north, east])
         return latitude, longitude
     coordinates.refuse_misread(y, x, latitude, longitude, columns.name)
-    if crs and "outcome" not in columns and y.name != "geometry latitude":
+    if crs and columns.source.holds != "sheet" and y.name != "geometry latitude":
         rows = coordinates.on_earth(latitude, longitude)
         latitude[rows], longitude[rows] = coordinates.from_crs(latitude[rows], longitude[rows], crs)
     return latitude, longitude

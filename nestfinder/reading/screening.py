@@ -11,12 +11,15 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from nestfinder import seasons
+from nestfinder.errors import InputError
 from nestfinder.options import ReadOptions
-from nestfinder.reading import taxa
+from nestfinder.reading import slips, taxa
 from nestfinder.reading.cells import among
-from nestfinder.reading.dates import NO_DAY, mistyped_future
+from nestfinder.reading.coordinates import is_projected
+from nestfinder.reading.dates import NO_DAY
 from nestfinder.reading.merging import duplicates, same_nests
 from nestfinder.reading.parts import REASONS, SOUND, Part, exclude
+from nestfinder.reading.removals import Fate, is_standing
 from nestfinder.schema import COLUMNS, Bools, Kind, Note, Reason, Status
 from nestfinder.species import preset
 
@@ -26,6 +29,11 @@ FAR_RANGES = 5
 USUAL_RANGE_M, LEAST_LIMIT_M = 1000.0, 2000.0
 #: A sighting dated this long after its own report is a slip of the pen.
 _SLIP = np.timedelta64(31, "D")
+#: Rows with these reasons are mentioned in the plan: slips, and any of a crew's that is lost.
+_SLIPS = REASONS[REASONS.index(Reason.PLACEHOLDER) : REASONS.index(Reason.AT_SEA) + 1]
+_NO_LOSS = [Reason.FILTERED, Reason.NO_ACCESS, Reason.DUPLICATE, Reason.SAME_NEST]
+_AXES = (("latitude", "y"), ("longitude", "x"))
+_AS_GIVEN = "If the positions are right as they are, add --crs EPSG:4326."
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ def screen(parts: Sequence[Part], options: ReadOptions) -> Screened:
     """Apply the options to all rows, and then merge what is left."""
     records = _joined(parts)
     codes = records["reason"].to_numpy(copy=True)
-    notes = _drop_mistyped_dates(records)
+    notes = _drop_mistyped_dates(records, options.as_of)
     untimely = _as_of(records, options.as_of)
     in_scope = (codes > REASONS.index(Reason.FILTERED)) & ~np.any(list(untimely.values()), axis=0)
     exclude(codes, untimely)
@@ -60,10 +68,12 @@ def screen(parts: Sequence[Part], options: ReadOptions) -> Screened:
         )
         records["species"] = names.mask(names.isna() & ~unnamed, species)
 
+    if not options.crs or is_projected(options.crs):
+        _exclude_misplaced(records, codes, parts)
     hornet = preset(species)
     range_m = getattr(options, "range_m", None) or (hornet and hornet.range_m) or USUAL_RANGE_M
     vague = records["uncertainty_m"] > max(FAR_RANGES * range_m, LEAST_LIMIT_M)
-    exclude(codes, {Reason.IMPRECISE: (vague & ~records["searched"]).to_numpy()})
+    exclude(codes, {Reason.IMPRECISE: (vague & ~records["worked"]).to_numpy()})
 
     confirmed = among(records["status"], Status.CONFIRMED)
     plan_day = _plan_day(records, (codes == SOUND) & confirmed, options.as_of)
@@ -74,31 +84,99 @@ def screen(parts: Sequence[Part], options: ReadOptions) -> Screened:
 
     records["used"] = codes == SOUND
     records["reason"] = pd.Categorical.from_codes(np.where(codes == SOUND, -1, codes), REASONS)
+    records["standing"] = is_standing(records["fate"].to_numpy())
+    notes += _left_out(records, codes)
     return Screened(records[list(COLUMNS)], species, candidates, notes)
 
 
 def _joined(parts: Sequence[Part]) -> pd.DataFrame:
     frames = [part.records for part in parts]
-    categories = frames[0].select_dtypes("category").columns
-    records = pd.concat([frame.drop(columns=categories) for frame in frames], ignore_index=True)
-    for name in categories:
-        records[name] = union_categoricals([frame[name] for frame in frames])
+    records = frames[0].copy(deep=False)
+    if len(frames) > 1:
+        categories = records.select_dtypes("category").columns
+        records = pd.concat([frame.drop(columns=categories) for frame in frames], ignore_index=True)
+        for name in categories:
+            records[name] = union_categoricals([frame[name] for frame in frames])
     files = np.repeat(np.arange(len(parts), dtype=np.int32), [len(frame) for frame in frames])
     records["file"] = pd.Categorical.from_codes(files, [part.name for part in parts])
     return records
 
 
-def _drop_mistyped_dates(records: pd.DataFrame) -> list[Note]:
+def _drop_mistyped_dates(records: pd.DataFrame, as_of: date | None) -> list[Note]:
     """Take out the dates that cannot be right, since the latest date sets the plan's season."""
-    reported, seen = records["reported"].to_numpy(), records["date"].to_numpy()
-    wrong = {"reported": mistyped_future(reported)}
-    slipped = (seen > reported + _SLIP) & among(records["kind"], Kind.SIGHTING)
-    wrong["date"] = mistyped_future(seen) | slipped
-    for name, rows in wrong.items():
-        if rows.any():
-            records.loc[rows, name] = NO_DAY
-    total = sum(map(np.count_nonzero, wrong.values()))
-    return [Note("mistyped_dates", n=int(total))] if total else []
+    total, notes = 0, []
+    for name in ("reported", "date"):
+        days = records[name].to_numpy()
+        wrong = slips.in_the_future(days)
+        if name == "date":
+            late = days > records["reported"].to_numpy() + _SLIP
+            wrong |= late & among(records["kind"], Kind.SIGHTING)
+        total += int(wrong.sum())
+        ahead = slips.far_ahead(np.where(wrong, NO_DAY, days) if wrong.any() else days)
+        for file in records["file"][ahead].unique():
+            rows = np.flatnonzero(among(records["file"], file) & ~wrong)
+            mistyped, doubted = slips.out_of_turn(days[rows], ahead[rows], records["id"][rows])
+            wrong[rows[mistyped]] = True
+            for one in records.iloc[rows[mistyped]].to_dict("records")[:3]:
+                notes.append(Note("out_of_turn", file=file, row=str(one["row"]), day=one[name]))
+            for one in records.iloc[rows[doubted]].itertuples():
+                unreported = pd.isna(one.reported) or one.reported == one.date
+                if name == "date" and not as_of and unreported and one.status != Status.REJECTED:
+                    raise InputError(
+                        f"{file}, row {one.row}: {one.date:%Y-%m-%d} alone would start a new "
+                        "season, and fits the other rows if its year is mistyped. Correct it, or "
+                        f"if it is right, add --as-of {one.date:%Y-%m-%d}."
+                    )
+        if wrong.any():
+            records[name] = np.where(wrong, NO_DAY, days)
+    return notes + [Note("mistyped_dates", n=total)] * bool(total)
+
+
+def _exclude_misplaced(records: pd.DataFrame, codes: Any, parts: Sequence[Part]) -> None:
+    """Exclude the rows whose positions are slips, and refuse a table in which all are."""
+    located = REASONS.index(Reason.AT_SEA)
+    rows = np.flatnonzero(codes > located)
+    latitude, longitude = (records[axis].to_numpy() for axis in ("latitude", "longitude"))
+    found = slips.misplaced(latitude[rows], longitude[rows]) if len(rows) else {}
+    doubted = rows[found.pop(Reason.OUTLIER)] if Reason.OUTLIER in found else rows[:0]
+    for reason, chosen in found.items():
+        codes[rows[chosen]] = np.minimum(codes[rows[chosen]], REASONS.index(reason))
+    for one in records.iloc[doubted[codes[doubted] > located]].itertuples():
+        raise InputError(
+            f"{one.file}, row {one.row}: {one.latitude:g}, {one.longitude:g} is where about as "
+            "many other rows would lie with a minus sign lost, their axes swapped or a decimal "
+            f"point moved. Correct one group or the other. {_AS_GIVEN}"
+        )
+    for part in parts:
+        rows = np.flatnonzero(among(records["file"], part.name) & (codes > located))
+        if len(rows) < 3:
+            continue
+        rows = rows[:: len(rows) // 1000 + 1]
+        middle = rows[np.argsort(longitude[rows])[len(rows) // 2]]
+        if slip := slips.wrong_way_round(latitude[middle], longitude[middle]):
+            y, x = (part.roles.get(a, part.roles.get(b, [""]))[0] for a, b in _AXES)
+            swap = f'Add --column "latitude={x}" --column "longitude={y}"' if y else "Swap them"
+            cause = f"latitude and longitude seem to be swapped. {swap}"
+            if slip == Reason.LOST_SIGN:
+                cause = "a minus sign seems to be lost. Add it, or write W or S after the numbers"
+            raise InputError(
+                f"{part.name}: its positions, such as {latitude[middle]:g}, {longitude[middle]:g}, "
+                f"are at sea or far from any town, and {cause}. {_AS_GIVEN}"
+            )
+
+
+def _left_out(records: pd.DataFrame, codes: Any) -> list[Note]:
+    """A note for each file and reason that costs a crew's work, or that is a slip to correct."""
+    reason = records["reason"]
+    lost = records["worked"].to_numpy() & (codes != SOUND) & ~among(reason, *_NO_LOSS)
+    rows = lost | among(reason, *_SLIPS)
+    if not rows.any():
+        return []
+    groups = records.loc[rows, ["file", "reason", "row"]].groupby(["file", "reason"], observed=True)
+    return [
+        Note("left_out", file=file, reason=reason, n=len(group), row=str(group["row"].iloc[0]))
+        for (file, reason), group in groups
+    ]
 
 
 def _as_of(records: pd.DataFrame, as_of: date | None) -> dict[Reason, Bools]:
@@ -110,7 +188,7 @@ def _as_of(records: pd.DataFrame, as_of: date | None) -> dict[Reason, Bools]:
     # A report in hand cannot be of a day still to come.
     records.loc[(known <= day) & (records["date"] > day), "date"] = NO_DAY
     stood = records["removed"] > day
-    records.loc[stood, "standing"] = True
+    records.loc[stood, "fate"] = np.int8(Fate.STANDING)
     records.loc[stood, "removed"] = NO_DAY
     return {Reason.LATER: known > day, Reason.UNDATED: np.isnat(known)}
 

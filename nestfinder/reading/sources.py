@@ -2,8 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -17,16 +19,22 @@ from nestfinder import progress
 from nestfinder.errors import InputError, OptionError
 from nestfinder.options import ReadOptions
 from nestfinder.reading.columns import Columns
+from nestfinder.reading.dates import Window
 from nestfinder.reading.formats import companions, open_tables
 from nestfinder.reading.parts import REASONS, Part, read_part
 from nestfinder.reading.shapes import existing, with_positions
+from nestfinder.reading.slips import far_ahead
 from nestfinder.reading.tables import Table, distinct_names, limit_rows
-from nestfinder.reading.vocabulary import ROLES, fold
-from nestfinder.schema import Note, Reason
+from nestfinder.reading.taxa import counts, listed
+from nestfinder.reading.titles import PLACES, read_title
+from nestfinder.reading.vocabulary import ROLES, fold, plain
+from nestfinder.schema import Kind, Note, Reason, Status
 
 #: A sheet beside others that has none of these is a list of places, such as towns or apiaries.
 _SIGNS_OF_RECORDS = ["date", "reported", "year", "status", "kind", "species", "outcome", "count"]
-_SIGNS_OF_RECORDS += ["bearing_deg", "round_trip_min"]
+_SIGNS_OF_RECORDS += ["bearing_deg", "round_trip_min", "removed", "nest_detail"]
+#: Sheets are worked on after the latest report, and may be of plans made up to this long before.
+_SEASON = np.timedelta64(183, "D")
 
 
 @dataclass(frozen=True)
@@ -55,26 +63,46 @@ def open_sources(source: Any, options: ReadOptions, show: Sequence[str]) -> Open
     asked = _asked_roles(options)
     names = distinct_names(one.name if isinstance(one, Path) else "table" for one in given)
     opened = Opened([], [], [], [])
+    tables: list[Columns] = []
+    repeats: list[Columns] = []
     for one, name in zip(given, names, strict=True):
         progress.announce(f"Reading {name}")
-        tables, sha256 = _open(one, list(asked.values()))
-        chosen = _with_records(tables, asked, name, opened.notes)
-        rows = sum(len(columns.table.cells) for columns in chosen)
-        opened.inputs.append({"file": name, "sha256": sha256, "rows": rows})
+        found, sha256 = _open(one, list(asked.values()))
+        chosen = _with_records(found, asked, name, opened.notes)
+        opened.inputs.append({"file": name, "sha256": sha256, "rows": sum(map(len, chosen))})
         limit_rows(sum(entry["rows"] for entry in opened.inputs), "The input")
-        again = isinstance(one, Path) and any(map(one.samefile, opened.paths))
-        for columns in chosen:
-            try:
-                part = read_part(columns, options, show, alone=len(given) == 1)
-            except InputError as error:
-                raise TableError(str(error), columns) from None
-            if again:
-                code = np.int8(REASONS.index(Reason.DUPLICATE))
-                part.records["reason"] = part.records["reason"].clip(upper=code)
-            opened.parts.append(part)
+        tables += chosen
+        repeats += chosen if isinstance(one, Path) and any(map(one.samefile, opened.paths)) else []
         opened.paths.extend(companions(one) if isinstance(one, Path) else [])
-    _require_columns(opened.parts, [*filter(None, asked.values()), *dict(options.where), *show])
+    _require_columns(tables, [*filter(None, asked.values()), *dict(options.where), *show])
+    _require_values(tables, options.where)
+
+    parts: dict[Columns, Part] = {}
+    # The reports go first, because their dates settle how a crew wrote its own.
+    for columns in sorted(tables, key=_is_sheet):
+        window = _window(parts.values(), options.as_of) if _is_sheet(columns) else None
+        try:
+            part = read_part(columns, options, show, alone=len(given) == 1, window=window)
+        except InputError as error:
+            raise TableError(str(error), columns) from None
+        if columns in repeats:
+            code = np.int8(REASONS.index(Reason.DUPLICATE))
+            part.records["reason"] = part.records["reason"].clip(upper=code)
+        parts[columns] = part
+    opened.parts.extend(parts[columns] for columns in tables)
     return opened
+
+
+def _is_sheet(columns: Columns) -> bool:
+    return columns.source.holds in ("sheet", Kind.TRAP)
+
+
+def _window(parts: Iterable[Part], as_of: date | None) -> Window | None:
+    """From the first day of the reports' latest half year to their last, or to --as-of."""
+    last = np.array([as_of] if as_of else [], dtype="datetime64[s]")
+    days = np.concatenate([last, *(part.records["date"].dropna() for part in parts)])
+    days = days[days <= last[0]] if as_of else days[~far_ahead(days)]
+    return (days[days > days.max() - _SEASON].min(), days.max()) if len(days) else None
 
 
 def _checked(source: Any) -> Path | pd.DataFrame:
@@ -125,15 +153,33 @@ def _with_records(
     located = [columns for columns in every if columns.position]
     if not located:
         raise InputError(_no_position(every, name))
-    located = [columns for columns in located if len(columns.table.cells)] or located[:1]
-    chosen = [c for c in located if any(role in c for role in _SIGNS_OF_RECORDS)] or located
+    located = [columns for columns in located if len(columns)] or located[:1]
+    if any(columns.source.holds == "results" for columns in located):
+        for columns in (columns for columns in located if not _is_sheet(columns)):
+            rows = columns.table.cells.index if "site_id" not in columns else ()
+            columns.table = replace(columns.table, faults={Reason.OWN_OUTPUT: rows})
+            columns.source = replace(columns.source, holds="results")
+    chosen = list(filter(_holds_records, located)) or located
     for columns in (columns for columns in located if columns not in chosen):
-        notes.append(Note("part_not_read", file=name, part=columns.table.part))
+        notes.append(Note("part_not_read", file=name, part=columns.table.title[-1]))
     if len(chosen) > 1:
-        labels = distinct_names(f"{name}:{columns.table.part}" for columns in chosen)
+        labels = distinct_names(f"{name}:{columns.table.title[-1]}" for columns in chosen)
+        # Beside a layer of confirmed sightings, one that is not called so holds the others.
+        sorted_out = {
+            c.title.kind or Kind.SIGHTING for c in chosen if c.title.status == "confirmed"
+        }
         for columns, label in zip(chosen, labels, strict=True):
             columns.name = label
+            if not columns.title.status and (columns.title.kind or Kind.SIGHTING) in sorted_out:
+                columns.title = replace(columns.title, status=Status.UNVERIFIED)
     return chosen
+
+
+def _holds_records(columns: Columns) -> bool:
+    own = read_title(columns.table.title[1:])
+    if own.kind == PLACES and not any(role in columns for role in ("species", "status", "count")):
+        return False
+    return bool(own.kind or own.status) or any(role in columns for role in _SIGNS_OF_RECORDS)
 
 
 def _no_position(every: list[Columns], name: str) -> str:
@@ -147,11 +193,25 @@ def _no_position(every: list[Columns], name: str) -> str:
     )
 
 
-def _require_columns(parts: list[Part], names: list[str]) -> None:
-    headers = list(dict.fromkeys(header for part in parts for header in part.headers))
-    for name in (name for name in names if not any(name in part.found for part in parts)):
+def _require_columns(tables: list[Columns], names: list[str]) -> None:
+    headers = list(dict.fromkeys(header for columns in tables for header in columns.headers))
+    for name in (name for name in names if not any(columns.find(name) for columns in tables)):
         choices = get_close_matches(name, headers) or headers
         raise OptionError(f"No file has a column {name!r}. Use one of: {_some(choices)}.")
+
+
+def _require_values(tables: list[Columns], where: Sequence[tuple[str, str]]) -> None:
+    """Refuse a --where that keeps no row of any table that has its column."""
+    for name in dict(where):
+        wanted = [value for column, value in where if column == name]
+        columns = [table.cells(header) for table in tables if (header := table.find(name))]
+        values = sum(map(counts, columns), Counter[str]())
+        present = {*map(plain, values), *[""] * any(cells.hasnans for cells in columns)}
+        if present and present.isdisjoint(map(plain, wanted)):
+            raise InputError(
+                f"--where matches no row: {name!r} is never {_some(wanted)}. "
+                f"Its values are: {listed(values) or 'all blank'}."
+            )
 
 
 def _some(headers: list[str]) -> str:

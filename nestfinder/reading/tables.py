@@ -1,8 +1,9 @@
 """A table of text with a header, whatever it came from."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import islice, zip_longest
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 
 from nestfinder.errors import InputError
 from nestfinder.reading.vocabulary import fold, roles_named
+from nestfinder.schema import TEXT, Reason
 
 MAX_ROWS = 20_000_000
 #: How far down a file its header may be.
@@ -23,12 +25,12 @@ class Table:
 
     #: Text, indexed by each row's number in its file.
     cells: pd.DataFrame
-    #: Its name within a workbook, an archive or a GIS file.
-    part: str = ""
+    #: The names of its file, and of its folders, layer or sheet there, outermost first.
+    title: tuple[str, ...] = ()
     #: Whether its format cuts column names to ten characters.
     short_names: bool = False
-    #: The numbers of the rows that have more cells than the header.
-    overlong: Sequence[int] = ()
+    #: The numbers of the rows that the format itself shows to be no records, by reason.
+    faults: Mapping[Reason, Sequence[int]] = field(default_factory=dict)
 
 
 def limit_rows(rows: int, name: str) -> None:
@@ -42,7 +44,7 @@ def limit_rows(rows: int, name: str) -> None:
 
 def header_score(row: Iterable[str], named: Collection[str]) -> tuple[bool, int]:
     """Whether a row names a position, and how many known or `named` columns it names."""
-    cells = [cell for cell in row if cell.strip() and len(cell) < 80]
+    cells = [cell for cell in row if len(cell) < 80 and any(map(str.isalpha, cell))]
     roles = [roles_named(cell) for cell in cells]
     found = frozenset[str]().union(*roles)
     asked = len(set(map(fold, cells)) & set(map(fold, named)))
@@ -86,16 +88,22 @@ def cell_text(value: Any) -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(value)
+    return "" if value is None else str(value)
 
 
-def from_rows(rows: Sequence[Sequence[Any]], part: str, named: Collection[str]) -> Table:
-    """The table in a sheet's rows."""
-    texts = [list(map(cell_text, row)) for row in rows] or [[]]
-    top = find_header(texts[:HEADER_ROWS], named)
-    numbers = range(top + 2, len(texts) + 1)
-    body = pd.DataFrame(texts[top + 1 :], numbers, range(len(texts[top])), dtype="str")
-    return Table(under_header(body, texts[top]), part)
+def from_rows(rows: Iterable[Sequence[Any]], title: str, named: Collection[str]) -> Table:
+    """The table in a sheet's rows, of which only those with something in them cost memory."""
+    texts = {
+        number: list(map(cell_text, row))
+        for number, row in enumerate(rows, start=1)
+        if any(row) or 0 in row
+    }
+    head = list(islice(texts.values(), HEADER_ROWS)) or [[]]
+    top = find_header(head, named)
+    columns = [c[top:] for c in zip_longest(*texts.values(), fillvalue="") if any(c[top:])]
+    cells = {n: pd.array(column[1:], TEXT) for n, column in enumerate(columns)}
+    body = pd.DataFrame(cells, pd.Index(list(texts)[top + 1 :], int))
+    return Table(under_header(body, [column[0] for column in columns]), (title,))
 
 
 def from_frame(frame: pd.DataFrame) -> pd.DataFrame:
@@ -113,5 +121,5 @@ def _column_text(column: pd.Series) -> Any:
         if (given.abs() < 2**53).all() and (given == given.round()).all():
             column = column.astype("Int64")  # Ids with a gap among them come as floats.
     if column.dtype.kind in "biufM" or isinstance(column.dtype, pd.StringDtype):
-        return pd.array(pc.cast(pa.array(column), pa.large_string()), dtype="str")
-    return pd.array(column.map(cell_text, na_action="ignore").astype(object), dtype="str")
+        return pd.array(pc.cast(pa.array(column), pa.large_string()), dtype=TEXT)
+    return pd.array(column.map(cell_text, na_action="ignore").astype(object), dtype=TEXT)

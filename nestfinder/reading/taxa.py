@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from difflib import get_close_matches
 
-import numpy as np
 import pandas as pd
 
 from nestfinder.errors import OptionError
 from nestfinder.reading.cells import among, each, labels
 from nestfinder.reading.columns import Columns
 from nestfinder.reading.vocabulary import fold, plain
-from nestfinder.schema import Bools, Kind, Status
+from nestfinder.schema import TEXT, Bools, Kind, Status
 from nestfinder.species import HORNETS, preset
 
 _BINOMIAL = re.compile(r"([a-z]+) (?:\([a-z]+\) )?([a-z]+(?:[aiox]|us|um|[eins]s|or))\b(?!.*\?)")
@@ -34,14 +33,23 @@ def canonical(name: str, *, scientific: bool = False) -> str:
     return (" ".join(found.groups()) if found else plain(name).rstrip(".")).capitalize()
 
 
-def read_species(columns: Columns, wanted: str | None) -> tuple[pd.Series, Counter[str]]:
-    """Each row's species, and the species of the rows that go by the `wanted` name."""
+def read_species(
+    columns: Columns, wanted: str | None, looked: Bools
+) -> tuple[pd.Series, Counter[str]]:
+    """Each row's species, and the species of the rows that go by the `wanted` name.
+
+    `looked` marks traps and searches, whose "none" is no species.
+    """
     named = columns.all("species") or [columns["species"]]
     first = named[0]
     for cells in named[1:]:
-        first = first.fillna(cells)
+        first = first.astype(TEXT).fillna(cells.astype(TEXT))
     scientific = bool(re.search("scien|taxon|latin|wissen|weten", fold(str(first.name))))
     species = labels(first, lambda name: canonical(name, scientific=scientific))
+    if looked.any():
+        species = species.mask(looked & among(columns.meanings(first, "outcome"), "nothing"))
+    if (implied := columns.source.species) and "species" not in columns and not wanted:
+        species = species.cat.set_categories([implied]).fillna(implied)
     matched: Counter[str] = Counter()
     if wanted is not None:
         key = fold(canonical(wanted))
@@ -89,8 +97,7 @@ def of_species(records: pd.DataFrame, in_scope: Bools, species: str) -> tuple[Bo
     named = records["species"].notna().to_numpy()
     other = named & ~among(records["species"], species)
     confirmed = among(records["status"], Status.CONFIRMED)
-    file = records["file"].cat.codes.to_numpy()
-    mixed = np.isin(file, np.unique(file[other & confirmed & in_scope]))
+    mixed = among(records["file"], *records["file"][other & confirmed & in_scope].unique())
     other &= mixed | ~among(records["status"], Status.REJECTED)
     if preset(species):
         other &= ~(among(records["status"], Status.UNVERIFIED) & among(records["species"], *_ABOVE))

@@ -119,7 +119,7 @@ def test_a_field_sheet_reads_back(read, fates):
     )
     assert fates(records) == [
         *("used", "used", "used", Reason.NO_OUTCOME, Reason.UNKNOWN_OUTCOME),
-        Reason.NO_OUTCOME,
+        "used",
     ]
     search, placed, unplaced, blank = (records.iloc[n] for n in range(4))
     assert (search["kind"], search["radius_m"], search["detection"]) == ("search", 500, 0.7)

@@ -68,7 +68,9 @@ def test_the_first_report_carries_the_last_word_on_removal(read, days):
 
     assert first("no", "2024-08-15") == (False, "2024-08-15")
     assert first("2024-08-15", "no") == (False, "2024-08-15")
-    assert first("no", "") == (False, "2024-08-11")
+    assert first("no", "yes") == (False, "2024-08-11")
+    assert first("no", "") == (True, "")
+    assert first("2024-08-10", "") == (False, "2024-08-10")
     assert first("", "no") == (True, "")
     assert first("", "") == (False, "")
     assert first("no", "2024-08-11", as_of="2024-08-10") == (True, "")
@@ -82,7 +84,7 @@ ROW = st.fixed_dictionaries(
         "date": st.sampled_from(["2024-08-01", "2024-08-09", "2024-08-20", "2025-08-01", "junk"]),
         "status": st.sampled_from(["yes", "yes", "no", "odd"]),
         "kind": st.sampled_from(["nest", "nest", "sighting", "flight", "trap", "search", "odd"]),
-        "removed": st.sampled_from(["", "no", "2024-08-09", "2024-08-30"]),
+        "removed": st.sampled_from(["no", "yes", "2024-08-09", "2024-08-30"]),
         "bearing": st.sampled_from(["", "10", "999"]),
         "count": st.sampled_from(["", "0", "2", "-1"]),
     }

@@ -35,15 +35,6 @@ def test_unknown_words_are_listed_and_can_be_admitted(write, column):
     assert column("status", "Seen", "odd", "", confirmed="")["used"].tolist() == [0, 0, 1]
 
 
-def test_an_empty_status_column_is_as_none(write):
-    header = "lat,lon,identificationVerificationStatus,occurrenceStatus,taxonomicStatus"
-    intake = load(write(f"{header}\n50,4,,NA,SYNONYM\n51,4,,,ACCEPTED"), ReadOptions())
-    assert intake.records["used"].all()
-    assert notes(intake.notes) == [
-        "reports.csv has no status column, so all its rows count as confirmed."
-    ]
-
-
 def test_verdicts_are_found_under_any_name_but_not_in_notes(column):
     assert column("Lab says", "positive", "negative")["used"].tolist() == [True, False]
     assert column("status;Lab says", "open;positive", "closed;negative")["used"].tolist() == [1, 0]
@@ -70,7 +61,6 @@ def test_absences_are_never_sightings(column, fates):
         ("kind", "NEST", ""),
         ("Nest?", "yes", "no"),
         ("life stage", "nest", "yes"),
-        ("removed", "2024-08-13", ""),
     ],
 )
 def test_nests(column, header, nest, other):
@@ -83,7 +73,7 @@ def test_which_nests_still_stand(column, days):
     assert column("Type", "Nest - niet geruimd")["standing"].tolist() == [True]
     cells = ["", "no", "yes", "2024-08-20", "next week"]
     records = column("date;removed", *(f"2024-08-01;{cell}" for cell in cells), kind="nest")
-    assert records["standing"].tolist() == [False, True, False, False, True]
+    assert records["standing"].tolist() == [True, True, False, False, True]
     assert days(records["removed"]) == ["", "", "", "2024-08-20", ""]
 
 
@@ -162,10 +152,10 @@ def test_where(read, column):
     cells = ["1;Gent", "1.0; GENT", "2;Gent", "11;Gent", "1;Aalst"]
     records = column("case;Town", *cells, where=["case=1", "case=2", "town=gent"])
     assert records["used"].tolist() == [True, True, True, False, False]
-    assert read("lat,lon,case\n50,4,2", "lat,lon\n51,4", where={"case": 1})["used"].tolist() == [
-        0,
-        1,
-    ]
+    files = "lat,lon,case\n50,4,2\n50,5,1", "lat,lon\n51,4"
+    assert read(*files, where={"case": 1})["used"].tolist() == [False, True, True]
+    with pytest.raises(InputError, match=r"--where matches no row: 'case' is never '3'.*1 \(1\)"):
+        read(*files, where={"case": 3})
 
 
 def test_names_and_addresses_are_no_ids(column):

@@ -1,0 +1,128 @@
+"""The measures of flights, traps and searches."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nestfinder.errors import InputError
+from nestfinder.reading.cells import METRES, among, each, number, quantities, typed
+from nestfinder.reading.columns import Columns
+from nestfinder.reading.measures import read_bearings, read_round_trips
+from nestfinder.schema import Bools, Floats, Kind, Reason
+
+MAX_SEARCH_RADIUS_M = 20_000
+
+_DAYS = dict.fromkeys(["d", "day", "days", "nights", "j", "jours", "dagen", "tage", "días"], 1.0)
+_DAYS |= {"h": 1 / 24, "hours": 1 / 24, "week": 7.0, "weeks": 7.0}
+_HOURS = dict.fromkeys(
+    ["h", "hr", "hrs", "hour", "hours", "heures", "u", "uur", "std", "horas"], 1.0
+)
+_HOURS |= {"min": 1 / 60, "minutes": 1 / 60}
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The measures by column of the records, NaN for rows of another kind, and their faults."""
+
+    measures: dict[str, Floats]
+    faults: dict[Reason, Bools]
+    #: The sightings and nests with a count of 0.
+    none_seen: Bools
+
+
+def read_effort(columns: Columns, kind: pd.Series, absent: Bools, days_out: Any) -> Effort:
+    """Read the measures. `days_out` is the time from each trap's setting to its date, if known."""
+    flights, traps, searches = (among(kind, one) for one in (Kind.FLIGHT, Kind.TRAP, Kind.SEARCH))
+    measures, faults = {}, {}
+    for role, rows, read, most, reason in (
+        ("bearing_deg", flights, _bearings, 360, Reason.BAD_BEARING),
+        ("round_trip_min", flights, _minutes, math.inf, Reason.BAD_TIME),
+        ("days", traps, _days, math.inf, Reason.BAD_DAYS),
+        ("radius_m", searches, _radii, math.inf, Reason.BAD_RADIUS),
+        ("detection", searches, _chances, 1, Reason.BAD_DETECTION),
+    ):
+        values = measures[role] = np.full(len(rows), np.nan)
+        if (given := rows & columns.has(role)).any():
+            values[given] = read(columns[role][given], columns)
+            # A measure with a top, which is a bearing or a chance, may be 0.
+            faults[reason] = given & ~(
+                (values <= most) & (values > 0 if most > 360 else values >= 0)
+            )
+    faults[Reason.NO_MEASURE] = (
+        flights & ~columns.has("bearing_deg") & ~columns.has("round_trip_min")
+    )
+    if "date_set" in columns:
+        np.copyto(measures["days"], days_out, where=traps & ~columns.has("days") & (days_out > 0))
+
+    count = quantities(columns["count"], {}, columns.thousands)
+    count[among(columns.meanings(columns["count"], "outcome", "answer"), "nothing", "no")] = 0
+    uncounted = traps & ~columns.has("count")
+    count[uncounted & absent] = 0
+    if "count" not in columns:
+        count[uncounted & ~absent & columns.has("presence")] = 1
+    untouched = uncounted & np.isnan(count) & ~columns.has("date") & ~columns.has("days")
+    faults[Reason.NOT_CHECKED] = untouched
+    faults[Reason.BAD_COUNT] = (count < 0) | traps & np.isnan(count)
+    none_seen = (count == 0) & ~flights & ~traps & ~searches
+    count[~traps] = np.nan
+    hours = _durations(columns["hours"], _HOURS, 1)
+    return Effort(measures | {"count": count, "hours": hours}, faults, none_seen)
+
+
+def _bearings(cells: pd.Series, columns: Columns) -> Floats:
+    return read_bearings(cells, columns.side_of_o, columns.name)
+
+
+def _minutes(cells: pd.Series, _: Columns) -> Floats:
+    return read_round_trips(cells)
+
+
+def _days(cells: pd.Series, _: Columns) -> Floats:
+    return _durations(cells, _DAYS, 1 / 24)
+
+
+def _durations(cells: pd.Series, units: dict[str, float], hour: float) -> Floats:
+    """Amounts of time, which may be written as 2:30, 2h30 or 168:00:00."""
+
+    def from_clock(text: str) -> float:
+        found = re.fullmatch(r"(\d+) ?[:hu] ?(\d\d)(:\d\d)?", text)
+        return (int(found[1]) + int(found[2]) / 60) * hour if found else math.nan
+
+    amounts = quantities(cells, units)
+    return np.fmax(amounts, each(cells, from_clock), out=amounts) if cells.name else amounts
+
+
+def _radii(cells: pd.Series, columns: Columns) -> Floats:
+    radius_m = quantities(cells, METRES, columns.thousands)
+    for row, text in cells[radius_m > MAX_SEARCH_RADIUS_M].items():
+        raise InputError(
+            f"{columns.name}, row {row}: a search radius of {text} is over the limit of "
+            f"{MAX_SEARCH_RADIUS_M // 1000} km. Check its unit, or give several smaller searches."
+        )
+    return radius_m
+
+
+def _chances(cells: pd.Series, columns: Columns) -> Floats:
+    """Chances from fractions or percentages. The column as a whole settles what 1 and 0.5 are."""
+    values = each(cells, lambda text: number(typed(text).strip("%~± ")))
+    for row, text in cells[np.isnan(values)].items():
+        raise InputError(
+            f"{columns.name}, row {row}: the detection {text[:40]!r} is no number. Write the "
+            "chance that the search would have found a nest, as 0.3 or 30%, or leave it blank."
+        )
+    marked = each(cells, lambda text: "%" in text, False)
+    bare = values[~marked]
+    fractions, percentages = ((bare > 0) & (bare < 1)).any(), (bare > 1).any()
+    headed = bool(re.search(r"%|pct|percent", str(cells.name), re.IGNORECASE))
+    if headed and fractions and not percentages:
+        raise InputError(
+            f"{columns.name}: {cells.name!r} is headed as percentages, but holds only numbers up "
+            "to 1. If those are chances, call the column detection. Otherwise write them as 0.5%."
+        )
+    return np.where(
+        marked | (values > 1) | headed | (percentages and not fractions), values / 100, values
+    )
