@@ -5,10 +5,14 @@ BIN := .venv/bin
 comma := ,
 READY := .venv/installed-$(subst $(comma),-,$(EXTRAS))
 
-.PHONY: report test lint bench
+.PHONY: report notebooks test lint bench
 
 report: $(READY)  ## Write the simulated sample's report into report/
 	$(BIN)/nestfinder report data/simulated_reports.csv -o report
+
+notebooks: $(READY)  ## Open the notebooks in JupyterLab
+	$(BIN)/python -m pip install jupyterlab
+	$(BIN)/jupyter lab notebooks
 
 test: $(READY)
 	$(BIN)/pytest

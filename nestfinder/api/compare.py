@@ -5,21 +5,24 @@ from typing import Any
 
 from nestfinder.analysis.compare import findings
 from nestfinder.options import CompareOptions, takes
-from nestfinder.output.comparison import comparison_html, comparison_text, method_notes
+from nestfinder.output.comparison import comparison_html, comparison_text
 from nestfinder.output.folder import publish
+from nestfinder.output.messages.comparison import method_notes
 from nestfinder.output.page import framed
 from nestfinder.output.tables import csv_bytes
 
 
 class Comparison(findings.Findings):
-    """The methods' scores in `table`, the choice of k in `choice`, shared sites in `agreement`."""
+    """The `best` method and `k`, all scores in `table`, k's `choice`, and sites' `agreement`."""
 
     def save(self, folder: str | Path) -> list[Path]:
-        """Write comparison.html and comparison.csv into a folder, and return their paths."""
-        page, table = comparison_html(self).encode(), csv_bytes(self.table.round(6))
-        return publish(
-            folder, {"comparison.html": page, "comparison.csv": table}, inputs=self.inputs
-        )
+        """Write comparison.html, comparison.csv and excluded.csv, and return their paths."""
+        files = {
+            "comparison.html": comparison_html(self).encode(errors="replace"),
+            "comparison.csv": csv_bytes(self.table.round(6)),
+            "excluded.csv": csv_bytes(self.excluded),
+        }
+        return publish(folder, files, inputs=self.inputs)
 
     def __repr__(self) -> str:
         return comparison_text(self)

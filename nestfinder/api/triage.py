@@ -20,7 +20,7 @@ class Queue(Ranking):
 
     def save(self, folder: str | Path) -> list[Path]:
         """Write the queue, its page and the lists of what is not in it. Return their paths."""
-        return save_queue(self, Path(folder))
+        return save_queue(self, folder)
 
     def __repr__(self) -> str:
         return queue_text(self)

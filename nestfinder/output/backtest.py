@@ -6,7 +6,7 @@ from markupsafe import Markup
 from nestfinder.analysis.backtest import Scores
 from nestfinder.output.charts import PALETTE, inline_svg, new_axes
 from nestfinder.output.language import day, distance
-from nestfinder.output.page import counted, render
+from nestfinder.output.page import render
 
 _SCORES = {
     "nests_found": ("nests found", lambda value: f"{value:.1f}".removesuffix(".0")),
@@ -20,8 +20,8 @@ def headline(scores: Scores) -> str:
     options, later_nests = scores.options, scores.later_nests
     until = day(options.until) if options.until else "the season's end"
     return (
-        f"Planned on {day(options.as_of)}: {counted(options.k, 'site')} of "
-        f"{distance(options.radius_m)}, scored on {counted(later_nests, 'nest')} found by {until}."
+        f"Planned on {day(options.as_of)}: {options.k:,} sites of "
+        f"{distance(options.radius_m)}, scored on {later_nests:,} nests found by {until}."
     )
 
 

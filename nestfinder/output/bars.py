@@ -1,5 +1,6 @@
 """The report's charts as numbers, which its template draws as plain HTML."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,9 +8,8 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from nestfinder.analysis.results import Results
-from nestfinder.output.language import day
+from nestfinder.output.language import _, day
 from nestfinder.output.messages import sites as wording
-from nestfinder.output.page import counted
 from nestfinder.schema import Reason
 from nestfinder.seasons import day_numbers, seen
 
@@ -39,21 +39,26 @@ class Bars:
         whole = all(isinstance(value, int) for value in self.values)
         return _ticks(max(self.values, default=0) or 1, 4, whole)
 
+    @property
+    def decimals(self) -> int:
+        """The decimals that the ticks need."""
+        return max(0, -math.floor(math.log10(self.ticks[1] or 1)))
+
 
 def by_budget(results: Results) -> Bars:
     """Expected nests against the number of sites searched."""
     totals = results.candidates["expected_total"].tolist()
-    tips = [f"{counted(n, 'site')}: {wording.nests(one)} nests" for n, one in enumerate(totals, 1)]
+    tips = [wording.headline(site) for site in results.candidates.itertuples()]
     labels = {int(n) - 1: f"{n:.0f}" for n in _ticks(max(len(totals), 2), 8, True)}
-    return Bars("Expected nests", totals, tips, labels)
+    return Bars(_("Expected nests"), totals, tips, labels)
 
 
 def by_week(results: Results) -> tuple[list[Bars], int]:
     """Used rows and doubtful reports by week, and how many of them are undated or off the chart."""
     records = results.records
     groups = {
-        "Used": records["used"].to_numpy(),
-        "Rejected or unverified": records["reason"].isin([Reason.REJECTED, Reason.UNVERIFIED]),
+        _("Used"): records["used"].to_numpy(),
+        _("Rejected or unverified"): records["reason"].isin([Reason.REJECTED, Reason.UNVERIFIED]),
     }
     days = day_numbers(seen(records))
     weeks = {name: _week(days[rows]) for name, rows in groups.items() if rows.any()}
@@ -64,14 +69,16 @@ def by_week(results: Results) -> tuple[list[Bars], int]:
         return [], len(every)
     last = int(dated.max())
     first = int(dated[dated > last - MAX_WEEKS].min())
-    mondays = [day(np.datetime64(7 * week - 3, "D")) for week in range(first, last + 1)]
+    mondays = [np.datetime64(7 * week - 3, "D") for week in range(first, last + 1)]
     marked = np.unique(np.linspace(0.1, 0.9, 3) * len(mondays) // 1).astype(int).tolist()
-    labels = {at: "{} {:.3} {}".format(*mondays[at].split()) for at in marked}
+    labels = {at: day(mondays[at], "medium") for at in marked}
     charts = []
     for name, week in weeks.items():
         inside = week[(week >= first) & (week <= last)].astype(np.intp)
         counts = np.bincount(inside - first, minlength=len(mondays)).tolist()
-        tips = [f"Week of {monday}: {n:,}" for monday, n in zip(mondays, counts, strict=True)]
+        tips = [
+            _("Week of {day}: {n}", day=day(d), n=n) for d, n in zip(mondays, counts, strict=True)
+        ]
         charts.append(Bars(name, counts, tips, labels))
     return charts, len(every) - int(sum(sum(chart.values) for chart in charts))
 

@@ -1,18 +1,25 @@
 """The small maps and the charts of a comparison."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from babel.numbers import format_decimal
 from markupsafe import Markup
 
 from nestfinder.clustering import NOISE
 from nestfinder.clustering.choice import Choice
 from nestfinder.output.charts import PALETTE, inline_svg, new_axes
+from nestfinder.output.geography import lines
+from nestfinder.output.language import _, locale, number
 from nestfinder.schema import Bools, Floats, Ints
+from nestfinder.spatial import land, places
+from nestfinder.spatial.boxes import Box
+from nestfinder.spatial.projection import Projection
 
 #: A map's width in its own units.
 WIDTH = 400
+OUTLINE_POINTS = 6000
 MOST_LEAVES = 24
 GREY = "#aab1bd"
 
@@ -42,7 +49,7 @@ class MapFrame:
 
     def marks(self, xy: Floats) -> list[tuple[int, int, int]]:
         """The number from 1, and the position on the map, of each point that is on it."""
-        at = np.rint(self._offsets(xy) + [WIDTH / 2, self.height / 2]).astype(int).tolist()
+        at = np.rint(self._on_map(xy)).astype(int).tolist()
         return [(int(row) + 1, at[row][0], at[row][1]) for row in np.flatnonzero(self.holds(xy))]
 
     def dots(self, xy: Floats, labels: Ints | None = None) -> list[tuple[str, str]]:
@@ -55,6 +62,25 @@ class MapFrame:
             if shade in shades
         ]
 
+    def ground(self, projection: Projection) -> dict[str, Any]:
+        """The land, lakes, islands and rivers as paths, and the largest towns that have room."""
+        box = Box.around(*projection.to_degrees(self.centre[None]), self.width_m)
+
+        def path(line: Floats) -> str:
+            points = self._on_map(projection.to_metres(line[:, 1], line[:, 0]))
+            return "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+
+        outline = vars(land.outline(box, OUTLINE_POINTS))
+        paths = {name: "".join(map(path, lines(shapes))) for name, shapes in outline.items()}
+        towns = places.towns(box)
+        named: dict[tuple[int, int], tuple[str, int, int]] = {}
+        for row, x, y in self.marks(projection.to_metres(towns["latitude"], towns["longitude"])):
+            named.setdefault((x // 130, y // 70), (towns["name"].iloc[row - 1], x, y))
+        return {"paths": paths, "towns": list(named.values())}
+
+    def _on_map(self, xy: Floats) -> Floats:
+        return self._offsets(xy) + [WIDTH / 2, self.height / 2]
+
     def _offsets(self, xy: Floats) -> Floats:
         return (xy - self.centre) * [1, -1] * WIDTH / self.width_m
 
@@ -63,27 +89,27 @@ def curve_charts(choice: Choice, budget: int) -> dict[str, Markup]:
     """The elbow curve and the silhouette by k, by their titles. One with no line is left out."""
     charts = {}
     for title, column, label, mark, at in (
-        ("Elbow curve", "squared_error_km2", "Squared error, km²", "knee", choice.knee),
-        ("Silhouette by k", "silhouette", "Silhouette", "highest", choice.best_silhouette),
+        (_("Elbow curve"), "squared_error_km2", _("Squared error, km²"), _("elbow"), choice.knee),
+        (_("Silhouette by k"), "silhouette", _("Silhouette"), _("highest"), choice.best_silhouette),
     ):
         values = choice.curve[column].dropna()
         if len(values) < 2:
             continue
-        axes = new_axes(label, "Clusters, k")
+        axes = new_axes(label, _("Clusters, k"))
         axes.plot(values.index, values, ".-", color=PALETTE[3])
         if at is not None:
             ring = {"markersize": 12, "fillstyle": "none", "markeredgewidth": 2}
-            axes.plot(at, values[at], "o", color=PALETTE[4], label=f"{mark}: {at:,}", **ring)
-        axes.axvline(budget, color="#596273", linestyle="--", label=f"budget: {budget:,}")
+            axes.plot(at, values[at], "o", color=PALETTE[4], label=f"{mark}: {number(at)}", **ring)
+        axes.axvline(budget, color="#596273", linestyle="--", label=_("budget: {k}", k=budget))
         if choice.colonies is not None:
-            suggested = f"suggested colonies: {choice.colonies:,}"
+            suggested = _("suggested colonies: {n}", n=choice.colonies)
             axes.axvline(choice.colonies, color=PALETTE[1], linestyle=":", label=suggested)
         if max(values.index[-1], budget) > 40:
             axes.set_xscale("log")
         else:
             axes.locator_params(axis="x", integer=True)
-        axes.xaxis.set_major_formatter("{x:,.0f}")
-        axes.yaxis.set_major_formatter("{x:,.12g}")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(lambda value, at: format_decimal(value, locale=locale()))
         axes.figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=9)
         charts[title] = inline_svg(axes.figure, title)
     return charts
@@ -95,7 +121,7 @@ def dendrogram_chart(linkage: str, merges: Floats, clusters: int) -> Markup:
 
     points = len(merges) + 1
     merges = merges * [1, 1, 1e-3, 1]
-    axes = new_axes("Merged at, km", "Records in each branch", size=(4.2, 2.9))
+    axes = new_axes(_("Merged at, km"), _("Records in each branch"), size=(4.2, 2.9))
     dendrogram(
         merges,
         MOST_LEAVES,
@@ -109,4 +135,4 @@ def dendrogram_chart(linkage: str, merges: Floats, clusters: int) -> Markup:
     if 1 < clusters < points:
         height = (merges[-clusters, 2] + merges[1 - clusters, 2]) / 2
         axes.axhline(height, color=PALETTE[4], linestyle="--")
-    return inline_svg(axes.figure, f"Dendrogram of {linkage} linkage")
+    return inline_svg(axes.figure, _("Dendrogram of {method}", method=linkage))

@@ -12,6 +12,8 @@ EQUATOR_M = 40_075_017
 MERCATOR_LIMIT_DEG = 85.05
 MAX_CELLS = 4000
 SAMPLE = 50_000
+#: Reports that nobody has confirmed are mostly homes, and are shown in squares at least this wide.
+PRIVATE_CELL_M = 2000
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,9 @@ class Grid:
     side_m: float
 
     @classmethod
-    def over(cls, latitude: Floats, longitude: Floats, least_side_m: float) -> Self:
+    def over(
+        cls, latitude: Floats, longitude: Floats, least_side_m: float, most_cells: int = MAX_CELLS
+    ) -> Self:
         """The finest grid that has sides of at least this length, and few enough cells."""
         up = np.radians(np.clip(latitude, -MERCATOR_LIMIT_DEG, MERCATOR_LIMIT_DEG))
         parallel_m = EQUATOR_M * np.cos(np.abs(up).max())
@@ -37,13 +41,18 @@ class Grid:
         keys = x << 32 | y
         # Most of the halving is settled on a sample, which is far quicker.
         for step in (1 + len(keys) // SAMPLE, 1):
-            while len(pd.unique(keys[::step])) > MAX_CELLS:
+            while len(pd.unique(keys[::step])) > most_cells:
                 # Halve x and y at once, and drop the bit of x that slid into y.
                 keys >>= 1
                 keys &= ~(1 << 31)
                 zoom -= 1
         cell, keys = pd.factorize(keys)
         return cls(zoom, keys >> 32, keys & 0xFFFFFFFF, cell, parallel_m / 2**zoom)
+
+    def middles(self) -> tuple[Floats, Floats]:
+        """The latitude and the longitude of each cell's middle."""
+        across, down = (np.array([self.x, self.y]) + 0.5) / 2**self.zoom
+        return np.degrees(np.arctan(np.sinh(np.pi * (1 - 2 * down)))), 360 * across - 180
 
     def shared(self, labels: Ints) -> Ints:
         """For each cell, the label that all its positions have, or else 0."""

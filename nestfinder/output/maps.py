@@ -6,7 +6,7 @@ Python hands over plain data, and a script in `assets/` draws it:
 
     nestfinder.draw = (view, data) => {  // in mine.js; map.js describes `view`
       view.home = () => view.map.fitBounds(...);
-      view.legend(L.layerGroup(...), "Reports", nestfinder.swatch("dot", "#332288"));
+      view.legend(L.layerGroup(...), nestfinder._("Reports"), nestfinder.swatch("dot", "#332288"));
     };
 
 The map works alone, like any other of Folium's. In a page, pass `map.parts()` to the template, and
@@ -31,7 +31,9 @@ from xstatic.pkg import leaflet
 
 from nestfinder.errors import InputError, OptionError
 from nestfinder.options import PageOptions
-from nestfinder.output.page import json_block, script, style
+from nestfinder.output.geography import geography
+from nestfinder.output.language import locale
+from nestfinder.output.page import json_block, script, script_messages, style
 from nestfinder.reading import read_shapes
 
 #: A basemap with more vertices than this is cut down to the surroundings of the data.
@@ -49,9 +51,10 @@ class MapParts(NamedTuple):
 
 
 class OfflineMap(folium.Map):
-    """Leaflet inlined, with a background, a graticule, a scale bar and a legend.
+    """Leaflet inlined, with the coast, towns, a background, a graticule, a scale and a legend.
 
-    `latitude` and `longitude` are the places that matter, the most important first.
+    `latitude` and `longitude` are the places that matter, the most important first. The coast
+    is drawn around them. `page_scripts` are the page's other scripts, whose messages it carries.
     """
 
     default_js: list[tuple[str, str]] = []
@@ -66,18 +69,27 @@ class OfflineMap(folium.Map):
         longitude: Any,
         data: Any,
         assets: Sequence[str],
+        page_scripts: Sequence[str] = (),
     ) -> None:
         places = np.column_stack([latitude, longitude]).astype(float)
         centre = places[0].round(2).tolist() if len(places) else [0, 0]
         super().__init__(centre, tiles=None, prefer_canvas=True, zoom_snap=0.25)
         self.options.update(min_zoom=1, max_zoom=19)
-        background = {"tiles": _tiles(options.tiles), "basemap": _basemap(options.basemap, places)}
-        block = json_block("", {**background, "data": data})
+        assets = ["map.css", "map.js", "geography.js", *assets]
+        content = {
+            "locale": str(locale()).replace("_", "-"),
+            "messages": script_messages([*assets, *page_scripts]),
+            "tiles": _tiles(options.tiles),
+            "basemap": _basemap(options.basemap, places),
+            "geography": geography(*places.T),
+            "data": data,
+        }
+        block = json_block("", content)
         # Folium's own ids are random.
         self._id = hashlib.sha256(block.encode()).hexdigest()[:32]
         name = self.get_name()
         own = [(style if one.endswith(".css") else script)(one) for one in assets]
-        self._head = "\n".join([_leaflet(), style("map.css"), script("map.js"), *own])
+        self._head = "\n".join([_leaflet(), *own])
         self._data = str(block).replace('id=""', f'id="{name}_data"', 1)
         self.add_child(_Start(f"nestfinder.start({name});"), name="start")
 

@@ -6,6 +6,8 @@ A page is a template that extends `templates/page.html`. Every value is escaped.
 """
 
 import json
+import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,17 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from nestfinder import __version__
-from nestfinder.output.language import catalogue, day, distance, formatted, locale, number, percent
+from nestfinder.output.geography import credits
+from nestfinder.output.language import (
+    catalogue,
+    day,
+    distance,
+    formatted,
+    locale,
+    number,
+    percent,
+    share,
+)
 
 _HERE = Path(__file__).parent
 
@@ -41,6 +53,13 @@ def script(name: str) -> Markup:
     return Markup(f"<script>\n{(_HERE / 'assets' / name).read_text('utf-8')}</script>")
 
 
+def script_messages(names: Iterable[str]) -> dict[str, str]:
+    """The translations of what these scripts from `assets/` pass to their own `_`."""
+    code = "".join((_HERE / "assets" / name).read_text("utf-8") for name in names)
+    words = {text: catalogue().gettext(text) for text in re.findall(r'\b_\("(.+?)"', code)}
+    return {text: word for text, word in words.items() if word != text}
+
+
 def json_block(element_id: str, data: Any) -> Markup:
     """Data for a script to parse. No text in it can end the element. Use None in place of NaN."""
     text = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
@@ -55,11 +74,6 @@ def json_columns(frame: pd.DataFrame) -> dict[str, list[Any]]:
         str(name): column.astype(object).where(column.notna(), None).tolist()
         for name, column in frame.items()
     }
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun, which takes an s unless there is one."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _html(message: str, /, **values: Any) -> Markup:
@@ -82,8 +96,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(style=style, script=script, version=__version__, locale=locale)
-    environment.globals.update(_=_html, ngettext=_html_plural)
+    environment.globals.update(credits=credits, _=_html, ngettext=_html_plural)
     environment.filters.update(
-        number=number, percent=percent, distance=distance, day=day, counted=counted
+        number=number, percent=percent, share=share, distance=distance, day=day
     )
     return environment

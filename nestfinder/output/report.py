@@ -6,36 +6,52 @@ import folium
 
 from nestfinder.analysis.results import Results
 from nestfinder.output import bars
+from nestfinder.output.ids import shown_ids
+from nestfinder.output.language import language
 from nestfinder.output.mapdata import map_data, to_destroy
 from nestfinder.output.maps import OfflineMap
 from nestfinder.output.messages import sites as wording
+from nestfinder.output.messages.places import places
 from nestfinder.output.messages.plan import worded
 from nestfinder.output.page import framed, render
+from nestfinder.seasons import seen
+
+LISTED_NESTS = 1000
 
 
 def report_html(results: Results) -> str:
-    """The whole report as one page that needs no other file."""
-    data = map_data(results)
-    weekly, uncharted = bars.by_week(results)
-    return render(
-        "report.html",
-        map=_map(results, data).parts(),
-        data=data,
-        options=results.options,
-        summary=worded(results.summary),
-        candidates=list(results.candidates.itertuples()),
-        route=results.route,
-        to_destroy=results.records[to_destroy(results.records)],
-        by_budget=bars.by_budget(results),
-        weekly=weekly,
-        uncharted=uncharted,
-        wording=wording,
-    )
+    """The whole report as one page that needs no other file, in the options' language."""
+    with language(results.options.language):
+        data, records = map_data(results), results.records
+        weekly, uncharted = bars.by_week(results)
+        standing = records[to_destroy(records)]
+        listed = standing.head(LISTED_NESTS)
+        return render(
+            "report.html",
+            results=results,
+            map=_map(results, data).parts(),
+            data=data,
+            options=results.options,
+            summary=worded(results.summary),
+            latest=seen(records)[records["used"]].max(),
+            candidates=list(results.candidates.itertuples()),
+            route=results.route,
+            standing=len(standing),
+            to_destroy=listed.assign(
+                id=shown_ids(listed, records).fillna(""),
+                place=places(listed["latitude"], listed["longitude"]),
+            ),
+            by_budget=bars.by_budget(results),
+            weekly=weekly,
+            uncharted=uncharted,
+            wording=wording,
+        )
 
 
 def report_map(results: Results) -> folium.Map:
     """The report's map alone. It takes further Folium layers."""
-    return _map(results, map_data(results))
+    with language(results.options.language):
+        return _map(results, map_data(results))
 
 
 def notebook_html(results: Results) -> str:
@@ -44,13 +60,15 @@ def notebook_html(results: Results) -> str:
 
 
 def _map(results: Results, data: dict[str, Any]) -> OfflineMap:
-    places = results.candidates
-    if places.empty:
-        places = results.records[results.records["used"]]
+    drawn = data["used"]["points"]
+    latitude, longitude = (
+        [*results.candidates[c], *drawn.get(c, [])] for c in ("latitude", "longitude")
+    )
     return OfflineMap(
         results.options,
-        latitude=places["latitude"],
-        longitude=places["longitude"],
+        latitude=latitude,
+        longitude=longitude,
         data=data,
         assets=["plan-map.css", "plan-evidence.js", "plan-map.js"],
+        page_scripts=["report.js", "report-print.js"],
     )

@@ -1,6 +1,7 @@
 """`compare` on planted colonies, as its user meets it."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -63,14 +64,14 @@ def test_the_widest_table_fits_a_terminal(everything):
 
 @pytest.mark.parametrize("width", [390, 1920])
 def test_the_page_works_offline(everything, tmp_path, open_page, width):
-    html, csv = everything.save(tmp_path / "out")
+    html, csv, _ = everything.save(tmp_path / "out")
     assert pd.read_csv(csv)["method"].tolist() == everything.table["method"].tolist()
     page = open_page(html, width=width)
     assert page.locator("#maps svg").count() == len(METHODS) + 1
     assert page.locator("#maps .site").count() == 3 * (len(METHODS) + 1)
     assert page.locator("#dendrograms svg").count() == 4
     assert page.locator("#agreement .majority").count() == 3
-    assert "knee: 3" in page.locator("#choice svg").first.text_content()
+    assert "elbow: 3" in page.locator("#choice svg").first.text_content()
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.blocked == []
 
@@ -83,7 +84,7 @@ def test_processes_do_not_change_the_scores(everything, season):
     )
 
 
-def test_a_method_that_fails_gets_a_row_with_its_reason(season, monkeypatch, open_page):
+def test_a_fault_is_a_failure_and_a_missing_extra_is_not(season, monkeypatch, open_page):
     def broken(xy, settings):
         raise RuntimeError(HOSTILE)
 
@@ -91,9 +92,9 @@ def test_a_method_that_fails_gets_a_row_with_its_reason(season, monkeypatch, ope
     monkeypatch.setitem(METHODS, "ward", Method("hierarchical", broken, ("k",)))
     result = compare(season, "som", "ward", "kmeans")
     assert result.table["clusters"].isna().tolist() == [True, True, False]
-    assert "som     Failed: This needs minisom" in str(result)
+    assert "som: Not installed" in str(result)
     frame = open_page(result._repr_html_()).frame_locator("iframe")
-    assert frame.locator(".failed").last.inner_text() == f"Failed: RuntimeError: {HOSTILE}"
+    assert frame.locator(".failed").inner_text() == f"ward: Failed: RuntimeError: {HOSTILE}"
 
 
 def test_an_option_goes_to_the_methods_that_can_follow_it(season):
@@ -140,3 +141,21 @@ def test_mistakes_are_named(season):
         compare("not read.csv", "means")
     with pytest.raises(nestfinder.InputError, match="'colony' labels 0"):
         compare(season.assign(colony=""), "kmeans", labels="colony")
+
+
+def test_the_verdict_names_the_method_that_finds_most_and_the_number_of_colonies(season, open_page):
+    result = compare(season, "kmeans", "dbscan", k=2, as_of="2023-08-12")
+    found = result.table.set_index("method")["nests_found"]
+    assert found["dbscan"] > found["kmeans"]
+    frame = open_page(result._repr_html_()).frame_locator("iframe")
+    assert frame.locator("h1").inner_text() == "Use dbscan, with k = 3"
+    assert str(result).startswith("Use dbscan, with k = 3")
+
+
+def test_a_place_where_no_nest_is_expected_is_not_highlighted(everything, open_page):
+    result = replace(
+        everything, agreement=everything.agreement.assign(expected_nests=[0.8, 0.001, 0.5])
+    )
+    frame = open_page(result._repr_html_()).frame_locator("iframe")
+    assert frame.locator("#agreement td.num").all_inner_texts() == ["0.80", "0.50"]
+    assert frame.locator("#agreement .majority").count() == 2

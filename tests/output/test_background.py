@@ -45,9 +45,10 @@ def background(page):
     state = page.wait_for_selector("[data-background]").get_attribute("data-background")
     page.locator("tr.site").first.click()
     assert page.is_visible(".pin.chosen")
-    assert ("No background" in page.inner_text(".leaflet-control-attribution")) == (
+    assert ("No street map" in page.inner_text(".leaflet-control-attribution")) == (
         state == "failed"
     )
+    assert page.is_visible(".leaflet-land-pane canvas") == (state == "failed")
     return state
 
 
@@ -77,7 +78,7 @@ def test_a_served_page_asks_openstreetmap(page_with, open_page, server, tmp_path
     page = open_page(f"{server}/report.html", online=True)
     assert background(page) == "failed"
     assert {url.split("/")[2] for url in page.blocked} == {"tile.openstreetmap.org"}
-    assert page.locator(".leaflet-tile").first.get_attribute("referrerpolicy") == "strict-origin"
+    assert page.locator("img.leaflet-tile").first.get_attribute("referrerpolicy") == "strict-origin"
 
 
 def test_tiles_none_asks_nobody(page_with, open_page):

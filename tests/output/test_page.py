@@ -12,6 +12,7 @@ import shapely
 import nestfinder
 from nestfinder.output import mapdata
 from nestfinder.output.grids import MAX_CELLS, Grid
+from nestfinder.output.messages.places import places
 from nestfinder.output.messages.plan import worded
 from nestfinder.output.report import notebook_html, report_html, report_map
 from nestfinder.output.report_files import save_report
@@ -53,7 +54,8 @@ def pins_in_view(page):
 def test_the_first_screen_says_where_and_how_sure(results, html, open_page, width, height):
     page, best = open_page(html, width=width, height=height), results.sites.iloc[0]
     assert f"about {round(results.sites.expected_nests.sum(), 1):g} nests" in page.inner_text("h1")
-    assert f"{best.latitude:.5f}, {best.longitude:.5f}" in page.inner_text(".lede")
+    assert places([best.latitude], [best.longitude])[0] in page.inner_text(".lede")
+    assert page.locator("tr.site:visible code").all_inner_texts() == results.sites.site_id.tolist()
     assert pins_in_view(page) == ["1", "2"]
     assert page.locator(".folium-map .pin").first.bounding_box()["y"] < height
     assert page.is_visible(".leaflet-control-scale")
@@ -75,8 +77,11 @@ def test_the_keyboard_reaches_a_site_and_its_coordinates(results, html, open_pag
     assert pins_in_view(page) == ["2"]
     assert f"{site.sightings} sightings" in page.inner_text("#details")
     position = f"{site.latitude:.5f}, {site.longitude:.5f}"
-    link = page.get_by_role("link", name="Navigate").get_attribute("href")
+    link = page.get_by_role("link", name="Google Maps").get_attribute("href")
     assert link.endswith("destination=" + position.replace(" ", ""))
+    link = page.get_by_role("link", name="Apple Maps").get_attribute("href")
+    assert link == f"https://maps.apple.com/?ll={position.replace(' ', '')}&q={site.site_id}"
+    assert page.locator("a[href^='geo:']").count() == 0
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     page.evaluate("document.body.append(document.createElement('textarea'))")
@@ -145,15 +150,15 @@ def test_every_kind_of_evidence_is_drawn(fieldwork, open_page):
     assert "earlier season" in click_on_map(page, 51.07, 4)
     assert page.get_by_label("Distance bands").is_checked()
     assert "1 nest found, to destroy" in page.inner_text(".verdict")
-    assert page.inner_text("#to-destroy tbody").startswith("51.05000, 4.00000")
+    assert "51.05000, 4.00000" in page.inner_text("#to-destroy tbody")
 
 
 def test_records_at_one_spot_share_a_popup(open_page):
-    garden = pd.DataFrame({"latitude": 51.0, "longitude": 4.0, "id": ["first", "second"]})
+    garden = pd.DataFrame({"latitude": 51.0, "longitude": 4.0, "id": ["r1", "r2"]})
     page = open_page(report_html(nestfinder.locate(garden, k=1).results))
     for layer in ("Sites and search circles", "Plain k-means++ centroids", "Next bait stations"):
         page.get_by_label(layer).uncheck()
-    assert re.search(r"2 records here.*first.*second", click_on_map(page, 51, 4), re.DOTALL)
+    assert re.search(r"2 records here.*r1.*r2", click_on_map(page, 51, 4), re.DOTALL)
 
 
 def test_weak_evidence_looks_weak(open_page):
@@ -210,8 +215,9 @@ def test_many_records_are_aggregated_and_the_page_says_so(results, open_page, mo
     page = open_page(report_html(exact))
     assert "aggregates the 41 records used" in page.inner_text(".notes")
     assert len(page.evaluate(RECORDS_DRAWN)) == 10
-    cells = page.evaluate("nestfinder.view.data.used.grid.cells")
-    assert np.sum(cells["weekly"], axis=1).tolist() == cells["count"]
+    grid = page.evaluate("nestfinder.view.data.used.grid")
+    cells, days = grid["cells"], grid["days"]
+    assert np.bincount(days["cell"], days["count"]).tolist() == cells["count"]
     assert sum(cells["count"]) == 41
     page.press("#day", "Home")
     page.get_by_label("Rejected reports").check()
@@ -245,7 +251,7 @@ def test_the_map_alone_takes_folium_layers(results, open_page):
     assert page.inner_text(".leaflet-popup-content") == "Our depot"
     assert page.get_by_title("depot").evaluate("pin => pin.naturalWidth") > 0
     page.click(".pin[title='Site 2'] span")
-    page.get_by_role("link", name="Navigate").wait_for()
+    page.get_by_role("link", name="Google Maps").wait_for()
 
 
 @pytest.mark.parametrize("show", [notebook_html, lambda it: report_map(it)._repr_html_()])
@@ -255,3 +261,64 @@ def test_a_notebook_shows_the_sites_even_in_a_tab_opened_later(results, open_pag
     frame = page.frames[1]
     frame.wait_for_function("nestfinder.view.map.getZoom() > 11")
     assert pins_in_view(frame) == ["1", "2"]
+
+
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize("status", ["rejected", "unverified"])
+def test_doubtful_reports_follow_the_date_slider(outbreak, results, open_page, status, exact):
+    page = open_page(
+        report_html(replace(results, options=replace(results.options, exact_points=exact)))
+    )
+    days = outbreak().query("status == @status")["date"]
+    drawn = """Object.values(nestfinder.view.map._layers).reduce(
+        (sum, layer) => sum + (layer.options.square?.count ?? (layer.record ? 1 : 0)), 0)"""
+    page.get_by_label("Sightings, coloured by site").uncheck()
+    page.press("#day", "Home")
+    page.get_by_label(f"{status.capitalize()} reports").check()
+    for day in ("2024-08-01", "2024-08-16", "2024-08-10", "2024-08-28"):
+        page.fill("#day", str(np.datetime64(day).astype(int)))
+        assert page.evaluate(drawn) == (days <= day).sum()
+
+
+def test_the_header_dates_the_latest_record_when_the_plan_is_later(outbreak, html, open_page):
+    assert "latest record" not in open_page(html).inner_text(".meta")
+    page = open_page(report_html(nestfinder.locate(outbreak(), k=1, as_of="2024-10-05").results))
+    assert "as of 5 October 2024 · latest record used: 28 August 2024" in page.inner_text(".meta")
+    assert page.inner_text("#day-label") == "Records to 5 October 2024"
+
+
+def test_neighbouring_sites_never_share_a_colour():
+    sites = pd.DataFrame(
+        {"latitude": 51.0, "longitude": [*range(len(mapdata.PALETTE)), 0.01, 1.01]}
+    )
+    colours = mapdata._colours(sites)
+    assert colours[:-2] == list(mapdata.PALETTE)
+    assert colours[-2] != colours[0] and colours[-1] != colours[1]
+
+
+def test_no_chance_is_a_certainty(results, open_page):
+    sure = replace(results, candidates=results.candidates.assign(chance=0.9999))
+    page = open_page(report_html(sure))
+    page.locator("tr.site").first.click()
+    assert "99%" in page.inner_text("#details")
+    assert not re.search("100%|>99%", page.inner_text("body"))
+
+
+def test_ids_that_are_people_reach_no_part_of_the_page(outbreak):
+    people = ["some.body", "0470/00.00.01", "Examplestreet12"]
+    table = outbreak().assign(removed=None)
+    table.loc[:2, "id"], table.loc[0, ["kind", "removed"]] = people, ["nest", "no"]
+    html = report_html(nestfinder.locate(table, k=1).results)
+    assert '"r3"' in html and not any(person in html for person in people)
+
+
+def test_a_link_within_the_page_stays_in_a_notebooks_frame(fieldwork, open_page):
+    page = open_page(f"<meta charset=utf-8>{notebook_html(fieldwork)}")
+    frame = page.frames[1]
+    frame.click("a[href='#to-destroy']")
+    assert frame.url == "about:srcdoc"
+    assert (
+        0
+        <= frame.evaluate("document.querySelector('#to-destroy').getBoundingClientRect().top + 1")
+        < 720
+    )

@@ -33,6 +33,8 @@ from nestfinder.spatial.projection import Projection
 MOST_POINTS_AT_ONCE = 8_000_000
 #: A small map shows at most this many sightings.
 MOST_DOTS = 1000
+#: A place with fewer expected nests than this is not worth a search, whoever agrees on it.
+LEAST_NESTS = 0.02
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Scene:
     agreed_xy: Floats
     #: By linkage: the dendrogram, and the number of clusters that it is cut into.
     trees: dict[str, tuple[Floats, int]]
+    projection: Projection
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,12 +64,39 @@ class Findings:
     choice: Choice
     #: Shared places, best first: latitude, longitude, expected_nests, votes, majority, methods.
     agreement: pd.DataFrame
-    #: rows_read, rows_used, excluded, clustered, species, range_m, later_nests, agreement_m, notes.
+    #: rows_read, rows_used, excluded, inputs, clustered, species, range_m, later_nests,
+    #: agreement_m, notes.
     summary: dict[str, Any]
     scene: Scene
     #: By method: why it did not run, or the options that it ran without.
     notes: dict[str, Note]
     inputs: list[Path]
+    #: The rows that were not used: file, row, id, reason.
+    excluded: pd.DataFrame
+
+    @property
+    def ranked(self) -> pd.DataFrame:
+        """The methods that ran, best first: by later nests found, and then by expected nests."""
+        keys = [name for name in ("nests_found", "expected_nests") if name in self.table]
+        ran = self.table[self.table["method"].isin(self.scene.sites)]
+        return ran.sort_values(keys, ascending=False, kind="stable")
+
+    @property
+    def best(self) -> str | None:
+        """The best method that gave any site."""
+        return next(
+            (name for name in self.ranked["method"][:1] if len(self.scene.sites[name])), None
+        )
+
+    @property
+    def k(self) -> int:
+        """The budget to use: a site for each colony if they can be told apart, or else as given."""
+        return self.choice.colonies or self.options.k
+
+    @property
+    def worthwhile(self) -> pd.DataFrame:
+        """The shared places that are worth a search."""
+        return self.agreement[self.agreement["expected_nests"] >= LEAST_NESTS]
 
 
 def compare(source: Any, chosen: CompareOptions) -> Findings:
@@ -99,7 +129,9 @@ def compare(source: Any, chosen: CompareOptions) -> Findings:
             notes[name] = trial.labels
             continue
         labels[name] = trial.labels
-        sites[name] = pick(seen, fitted, area, plans[name], trial.labels).xy[: chosen.k]
+        picks = pick(seen, fitted, area, plans[name], trial.labels)
+        sites[name] = picks.xy[: chosen.k]
+        rows[-1]["expected_nests"] = picks.adds[: chosen.k].sum()
         if reference is not None:
             rows[-1] |= indices.external(reference[1], trial.labels[reference[0]])
         if len(later):
@@ -113,6 +145,7 @@ def compare(source: Any, chosen: CompareOptions) -> Findings:
         "rows_read": len(seen.records),
         "rows_used": int(seen.records["used"].sum()),
         "excluded": intake.excluded,
+        "inputs": intake.inputs,
         "clustered": len(seen.clustered),
         "species": intake.species,
         "range_m": fitted.range_m,
@@ -129,6 +162,7 @@ def compare(source: Any, chosen: CompareOptions) -> Findings:
         scene=_scene(seen, fitted.range_m, chosen, labels, sites, agreed_xy),
         inputs=input_paths(intake, chosen),
         notes=notes,
+        excluded=intake.records.loc[~intake.records["used"], ["file", "row", "id", "reason"]],
     )
 
 
@@ -175,7 +209,7 @@ def _reference(texts: pd.Series) -> tuple[Ints, Ints]:
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     always = ["method", "family", "clusters", "noise", *indices.INTERNAL, "stability", "seconds"]
-    table = table.reindex(columns=list(dict.fromkeys([*always, *table])))
+    table = table.reindex(columns=list(dict.fromkeys([*always, "expected_nests", *table])))
     return table.astype({name: "Int64" for name in ("clusters", "nests_found") if name in table})
 
 
@@ -217,5 +251,10 @@ def _scene(
             trees[name] = hierarchy.tree(name, some, own), len(np.unique(labels[name][rows]))
     rows = representatives(rows, MOST_DOTS, options.seed)
     return Scene(
-        xy[rows], {name: own[rows] for name, own in labels.items()}, sites, agreed_xy, trees
+        xy[rows],
+        {name: own[rows] for name, own in labels.items()},
+        sites,
+        agreed_xy,
+        trees,
+        seen.projection,
     )

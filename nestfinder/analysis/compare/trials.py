@@ -14,7 +14,7 @@ from nestfinder.analysis.observations import Observations, observe, without
 from nestfinder.analysis.picking import pick
 from nestfinder.clustering import indices
 from nestfinder.clustering.settings import FLIGHT_RANGES
-from nestfinder.errors import NestfinderError
+from nestfinder.errors import MissingExtraError, NestfinderError
 from nestfinder.options import MethodOptions
 from nestfinder.schema import Floats, Ints, Note, Reason
 
@@ -71,6 +71,8 @@ def _attempt(method: str, label: Callable[[Ints], Ints], xy: Floats, seed: int) 
         start = time.process_time()
         labels = label(np.arange(len(xy)))
         seconds = time.process_time() - start
+    except MissingExtraError:
+        return Trial(method, Note("not_installed"))
     except NestfinderError as error:
         return Trial(method, Note("failed", error=str(error)))
     except Exception as error:  # A fault in one library must not cost the other methods' rows.

@@ -77,7 +77,9 @@ def rank_reports(source: Any, options: TriageOptions) -> Ranking:
     table = table.join(reports[_FROM_RECORDS].astype({"file": "str"}))
     table = table.sort_values("priority", ascending=False, kind="stable")
     table.insert(0, "rank", np.arange(1, len(table) + 1))
-    shown = intake.shown.rename(columns={name: f"{name} (shown)" for name in [*table, "reason"]})
+    shown = intake.shown.rename(
+        columns={name: f"{name} (shown)" for name in [*table, "reason", "place"]}
+    )
     reason = records["reason"][~waiting].cat.add_categories("confirmed").fillna("confirmed")
     lacks = {"none_confirmed": seen.positive, "none_rejected": records["reason"] == Reason.REJECTED}
     cautions = [Note(code) for code, rows in lacks.items() if len(table) and not rows.any()]

@@ -5,6 +5,7 @@
 //   view.shape(geometry, style)    a layer from a GeoJSON geometry, likewise
 //   view.legend(layer, label, swatch, on = true)   a line of the legend, which switches the layer
 //   view.home = () => ...          set by `draw`: frames what matters, once the map has its size
+// `nestfinder._` translates a literal in double quotes and fills in its {names}, as in Python.
 "use strict";
 window.nestfinder = (() => {
   const OSM = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
@@ -25,6 +26,13 @@ window.nestfinder = (() => {
     diamond: [[0, -1.2], [1.2, 0], [0, 1.2], [-1.2, 0]],
     cross: [[-1, -1], [0, 0], [1, -1], [0, 0], [1, 1], [0, 0], [-1, 1], [0, 0]],
   };
+
+  const count = (n) => n.toLocaleString(nestfinder.content.locale);
+  const _ = (message, values = {}) => (nestfinder.content.messages[message] ?? message).replace(
+    /\{(\w+)\}/g, (whole, name) => (typeof values[name] === "number" ? count(values[name]) : values[name]));
+  const share = (part) => part.toLocaleString(nestfinder.content.locale, { style: "percent" });
+  // As `language.percent`: never a certainty.
+  const percent = (chance) => chance != null && (chance < 0.01 ? `<${share(0.01)}` : share(Math.min(chance, 0.99)));
 
   // An element. Strings among the children become text, never markup.
   function element(tag, properties, ...children) {
@@ -101,9 +109,9 @@ window.nestfinder = (() => {
       Object.assign(pane.style, { width: `${size.x}px`, height: `${size.y}px` });
       pane.replaceChildren(
         ...multiples(box.getSouth(), box.getNorth(), size.y).map(([lat, step]) =>
-          line("parallel", `top:${at(lat, 0).y}px`, lat, step, "NS")),
+          line("parallel", `top:${at(lat, 0).y}px`, lat, step, _("NS"))),
         ...multiples(box.getWest(), box.getEast(), size.x).map(([lon, step]) =>
-          line("meridian", `left:${at(0, lon).x}px`, L.Util.wrapNum(lon, [-180, 180], true), step, "EW")));
+          line("meridian", `left:${at(0, lon).x}px`, L.Util.wrapNum(lon, [-180, 180], true), step, _("EW"))));
     }
     map.on("move viewreset resize", draw);
     draw();
@@ -174,12 +182,12 @@ window.nestfinder = (() => {
       box.dataset.background = "loaded";
     } catch {
       box.dataset.background = "failed";
-      map.attributionControl.addAttribution("No background map could be loaded");
+      map.attributionControl.addAttribution(_("No street map could be loaded"));
     }
   }
 
   // Furnish a Leaflet map, and let `draw` fill it before any tile is asked for.
-  function furnish(map, { tiles, basemap, data }, draw) {
+  function furnish(map, { tiles, basemap, geography, data }, draw) {
     const middle = map.getCenter().lng;
     const turn = (lon) => 360 * Math.round((middle - lon) / 360);
     const view = { map, data, still: !map.options.dragging, place: (lat, lon) => L.latLng(lat, lon + turn(lon)) };
@@ -208,12 +216,13 @@ window.nestfinder = (() => {
     L.control.scale({ imperial: false, maxWidth: 140 }).addTo(map);
     addGraticule(map);
     draw(view, data);
+    nestfinder.addGeography(view, geography);
     if (basemap.length) {
       map.createPane("basemap");
       const style = {
         pane: "basemap", interactive: false, color: "#8b96a3", weight: 1, fillColor: "#fff", fillOpacity: 0.55,
       };
-      view.legend(view.shape(basemap, style), "Your basemap", swatch("line", style.color));
+      view.legend(view.shape(basemap, style), _("Your basemap"), swatch("line", style.color));
     }
     view.background = addBackground(view, tiles);
     return view;
@@ -222,9 +231,13 @@ window.nestfinder = (() => {
   function start(map) {
     const box = map.getContainer();
     const content = JSON.parse(document.getElementById(`${box.id}_data`).textContent);
+    nestfinder.content = content;
     const view = furnish(map, content, nestfinder.draw);
-    Object.assign(nestfinder, { view, content });
-    box.setAttribute("aria-label", "Map. Arrow keys move it, and plus and minus zoom.");
+    nestfinder.view = view;
+    for (const [name, title] of [["in", _("Zoom in")], ["out", _("Zoom out")]]) {
+      Object.assign(box.querySelector(`.leaflet-control-zoom-${name}`), { title, ariaLabel: title });
+    }
+    box.setAttribute("aria-label", _("Map. Arrow keys move it, and plus and minus zoom."));
     // In a page the legend goes below the map, where it hides nothing.
     const framed = box.closest(".map-frame");
     view.control.options.collapsed = !framed && map.getSize().x < 700;
@@ -245,7 +258,7 @@ window.nestfinder = (() => {
   }
 
   return {
-    element, facts, popup, rows, swatch, furnish, start,
+    _, count, percent, share, element, facts, popup, rows, swatch, furnish, start,
     symbol: (place, options) => new Mark(place, options),
   };
 })();

@@ -1,35 +1,33 @@
 // The layers of a plan's map that show evidence: the surface, the records and the grids.
 "use strict";
 nestfinder.evidence = (() => {
-  const { element, popup, rows, swatch, symbol } = nestfinder;
+  const { _, count, element, percent, popup, share, rows, swatch, symbol } = nestfinder;
   const [INK, GREY, RED] = ["#1c2330", "#6b7482", "#b3261e"];
   const MOST_LISTED = 50;
   const DAY_MS = 864e5;
   const METRES_PER_DEG = 111320;
-  const dayFormat = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
-  const dayText = (day) => day != null && dayFormat.format(day * DAY_MS);
-  const count = (n) => n.toLocaleString("en");
-  const percent = (share) => share != null && (share < 0.01 ? "under 1%" : `${Math.round(100 * share)}%`);
+  const dayText = (day) => day != null &&
+    new Date(day * DAY_MS).toLocaleDateString(nestfinder.content.locale, { dateStyle: "long", timeZone: "UTC" });
   const unit = (value, name) => value != null && `${count(value)}${name}`;
-  const siteColour = (data, rank) => data.palette[(rank - 1) % data.palette.length];
+  const siteColour = (data, rank) => data.sites[rank - 1].colour;
   const ramp = (from, to) => `<span class="ramp" style="--from:${from};--to:${to}"></span>`;
 
   function recordPopup(title, record, data) {
     return popup(title, [
-      ["Date", dayText(record.day) || "not known"],
-      ["Destroyed", dayText(record.removed)],
-      ["Supports", record.site > 0 && `site ${record.site}`],
-      ["Bearing", unit(record.bearing_deg, "° true")],
-      ["Round trip", unit(record.round_trip_min, " min")],
-      ["Caught", unit(record.count, "")],
-      ["Days out", unit(record.days, "")],
-      ["Radius", unit(record.radius_m, " m")],
-      ["Detection", percent(record.detection)],
-      ["Chance it is real", percent(record.probability)],
-      ["Position", `${record.latitude}, ${record.longitude}`],
-      ["Uncertainty", unit(record.uncertainty_m, " m")],
-      ["Id", record.id],
-      ["Row", [record.row, record.file].filter(Boolean).join(" of ")],
+      [_("Date"), dayText(record.day) || _("not known")],
+      [_("Destroyed"), dayText(record.removed)],
+      [_("Supports"), record.site > 0 && _("site {rank}", { rank: record.site })],
+      [_("Bearing"), record.bearing_deg != null && _("{degrees}° from true north", { degrees: record.bearing_deg })],
+      [_("Round trip"), unit(record.round_trip_min, " min")],
+      [_("Caught"), unit(record.count, "")],
+      [_("Days out"), unit(record.days, "")],
+      [_("Radius"), unit(record.radius_m, " m")],
+      [_("Detection"), record.detection != null && share(record.detection)],
+      [_("Chance it is real"), percent(record.probability)],
+      [_("Position"), `${record.latitude}, ${record.longitude}`],
+      [_("Uncertainty"), unit(record.uncertainty_m, " m")],
+      [_("Id"), record.id],
+      [_("Row"), [record.row, record.file].filter(Boolean).join(", ")],
       ...data.shown.map((name, at) => [name, record[`shown${at}`]]),
     ]);
   }
@@ -39,8 +37,9 @@ nestfinder.evidence = (() => {
     const here = getLatLngs ? [record]
       : records.filter((one) => one.latitude === record.latitude && one.longitude === record.longitude);
     return element("div", { className: "stack" },
-      here.length > 1 && element("div", {}, `${count(here.length)} records here` +
-        (here.length > MOST_LISTED ? `, of which the first ${MOST_LISTED}:` : ":")),
+      here.length > 1 && element("div", {}, here.length > MOST_LISTED
+        ? _("{n} records here, of which the first {listed}:", { n: here.length, listed: MOST_LISTED })
+        : _("{n} records here:", { n: here.length })),
       ...here.slice(0, MOST_LISTED).map((one) => recordPopup(title, one, data)));
   }
 
@@ -59,8 +58,9 @@ nestfinder.evidence = (() => {
     };
     const layer = L.layerGroup(bands.map(({ shape }, at) => view.shape(shape,
       { pane: "surface", stroke: false, fillColor: shade(at), fillOpacity: 1, smoothFactor: 0.3 })));
+    const digits = (level) => level.toLocaleString(nestfinder.content.locale, { maximumSignificantDigits: 2 });
     const levels = new Set([bands[0].least, bands.at(-1).least]);
-    view.legend(layer, `Expected nests per km²: ${[...levels].join(" to ")}+`,
+    view.legend(layer, _("Expected nests per km²: {levels}+", { levels: [...levels].map(digits).join("–") }),
       ramp(shade(0), shade(bands.length - 1)));
     // Close up, the streets under it matter more.
     const fade = () => { view.map.getPane("surface").style.opacity = view.map.getZoom() > 12.5 ? 0.45 : 1; };
@@ -69,51 +69,69 @@ nestfinder.evidence = (() => {
   }
 
   // Squares shaded by count, or by their likeliest report. `showUntil` counts up to a day.
-  function gridLayer(view, { zoom, cells }, noun, colour, widestPx) {
-    const squares = rows(cells);
+  function gridLayer(view, { zoom, cells, days }, title, colour, widestPx) {
+    const [squares, tallies] = [rows(cells), rows(days)];
     const most = Math.max(...cells.count);
     const corner = (x, y) => view.map.unproject([256 * x, 256 * y], zoom);
-    const depth = (square, n) => (square.probability ?? n / most) ** 0.5;
     // Close up, the shade of a square would only hide what is under it.
     const strength = () => (256 * 2 ** (view.map.getZoom() - zoom) > widestPx ? 0.2 : 1);
-    const shade = (square, n = square.count) => ({ fillOpacity: n && strength() * (0.08 + 0.5 * depth(square, n)) });
-    let weeks;
-    const repaint = () => squares.forEach((square) => square.drawn.setStyle(
-      shade(square, weeks && square.weekly.slice(0, weeks).reduce((sum, n) => sum + n))));
-    const layer = L.featureGroup(squares.map((square) => {
+    const layer = L.featureGroup();
+    for (const square of squares) {
       const [from, to] = [corner(square.x, square.y), corner(square.x + 1, square.y + 1)];
       const west = view.place(from.lat, from.lng);
       square.drawn = L.rectangle([west, [to.lat, west.lng + to.lng - from.lng]], {
         color: square.site && square.site <= view.data.k ? siteColour(view.data, square.site) : colour,
-        stroke: !cells.site, weight: 0.5, opacity: 0.4, square, ...shade(square),
+        stroke: !cells.site, weight: 0.5, opacity: 0.4, square,
       });
-      return square.drawn;
-    }));
-    layer.bindPopup(({ options: { square } }) => popup(noun,
-      [["In this square", count(square.count)], ["Likeliest to be real", percent(square.probability)]]));
+    }
+    function repaint() {
+      for (const { drawn, count: n, probability } of squares) {
+        drawn.setStyle({ fillOpacity: strength() * (0.08 + 0.5 * (probability ?? n / most) ** 0.5) });
+        layer[n ? "addLayer" : "removeLayer"](drawn);
+      }
+    }
+    layer.bindPopup(({ options: { square } }) => popup(title,
+      [[_("In this square"), count(square.count)], [_("Likeliest to be real"), percent(square.probability)]]));
     layer.on("add", () => layer.bringToBack());
     view.map.on("zoomend", repaint);
+    let shown;
     layer.showUntil = (day) => {
-      const before = weeks;
-      weeks = day < Infinity ? Math.floor((day - view.data.span[0]) / 7) + 1 : undefined;
-      if (weeks !== before) repaint();
+      if (day === shown) return;
+      shown = day;
+      for (const square of squares) Object.assign(square, { count: 0, probability: null });
+      for (const tally of tallies.filter((one) => one.day <= day)) {
+        const square = squares[tally.cell];
+        square.count += tally.count;
+        if (days.probability) square.probability = Math.max(square.probability, tally.probability);
+      }
+      repaint();
+      layer.bringToBack();
     };
     return layer;
   }
 
-  // Rejected and unverified reports. They start off, and are drawn when first asked for.
-  function addWithheld(view, { grid, points }, name, colour) {
-    if (!grid && !points) return;
-    const layer = L.layerGroup().once("add", () => {
-      if (grid) layer.addLayer(gridLayer(view, grid, `${name} reports`, colour, 400));
-      for (const record of rows(points ?? {})) {
-        symbol(view.place(record.latitude, record.longitude),
-          { radius: 3, color: colour, weight: 1, fillOpacity: 0.15 + 0.85 * (record.probability ?? 0) })
-          .bindPopup(() => recordPopup(`${name} report`, record, view.data)).addTo(layer);
-      }
+  // Rejected or unverified reports, which start off. Returns a function that shows them up to a day.
+  function addWithheld(view, { grid, points }, label, title, colour) {
+    if (!grid && !points) return () => {};
+    let [until, squares, marks] = [Infinity, null, []];
+    const layer = L.layerGroup();
+    function show() {
+      squares?.showUntil(until);
+      for (const mark of marks) layer[mark.record.day > until ? "removeLayer" : "addLayer"](mark);
+    }
+    layer.once("add", () => {
+      squares = grid && gridLayer(view, grid, label, colour, 400).addTo(layer);
+      marks = rows(points ?? {}).map((record) => Object.assign(symbol(view.place(record.latitude, record.longitude),
+        { radius: 3, color: colour, weight: 1, fillOpacity: 0.15 + 0.85 * (record.probability ?? 0) })
+        .bindPopup(() => recordPopup(title, record, view.data)), { record }));
+      show();
     });
-    const shading = grid?.cells.probability ? ", darker if likelier" : "";
-    view.legend(layer, `${name} reports${shading}`, swatch(grid ? "box" : "dot", colour, `${colour}55`), false);
+    view.legend(layer, grid?.days.probability ? _("{reports}, darker if likelier", { reports: label }) : label,
+      swatch(grid ? "box" : "dot", colour, `${colour}55`), false);
+    return (day) => {
+      until = day;
+      show();
+    };
   }
 
   // Each kind of record: its legend, its title in a popup, and the layers that draw one.
@@ -122,25 +140,25 @@ nestfinder.evidence = (() => {
     const hollow = (color) => ({ color, weight: 1.4, fillColor: "#fff", fillOpacity: 0.7 });
     const area = { pane: "areas", interactive: false };
     return {
-      search: ["Searched, nothing found", swatch("ring", GREY, `${GREY}44`), "Search", (at, { radius_m }) => [
+      search: [_("Searched, nothing found"), swatch("ring", GREY, `${GREY}44`), _("Search"), (at, { radius_m }) => [
         radius_m && L.circle(at, { ...area, radius: radius_m, color: GREY, weight: 1, fillOpacity: 0.25 }),
         symbol(at, { radius: 3, ...solid(GREY) })]],
-      oldNest: ["Nests of earlier seasons", swatch("triangle", GREY, "#fff"), "Nest of an earlier season",
+      oldNest: [_("Nests of earlier seasons"), swatch("triangle", GREY, "#fff"), _("Nest of an earlier season"),
         (at) => [symbol(at, { shape: "triangle", radius: 3.5, ...hollow(GREY), weight: 1 })]],
-      oldSighting: ["Sightings of earlier seasons", swatch("dot", GREY, "#fff"), "Sighting of an earlier season",
+      oldSighting: [_("Sightings of earlier seasons"), swatch("dot", GREY, "#fff"), _("Sighting of an earlier season"),
         (at) => [symbol(at, { radius: 4, ...hollow(GREY) })]],
-      nest: ["Nests destroyed", swatch("triangle", GREY), "Nest",
+      nest: [_("Nests destroyed"), swatch("triangle", GREY), _("Nest"),
         (at) => [symbol(at, { shape: "triangle", radius: 5, ...solid(GREY) })]],
-      trap: ["Traps, hollow if empty", swatch("square", INK), "Trap", (at, record) => [
+      trap: [_("Traps, hollow if empty"), swatch("square", INK), _("Trap"), (at, record) => [
         symbol(at, { shape: "square", radius: 5, ...(record.count === 0 ? hollow(INK) : solid(INK)) })]],
-      flight: ["Bait stations and bearings", swatch("diamond", INK), "Flight from a bait station", (at, record) => [
+      flight: [_("Bait stations and bearings"), swatch("diamond", INK), _("Flight from a bait station"), (at, record) => [
         record.bearing_deg != null && L.polyline(
           [at, along(at, record.bearing_deg, record.far_m ?? 2 * view.data.range_m)],
           { color: INK, weight: 1.2, opacity: 0.45 }),
         symbol(at, { shape: "diamond", radius: 6, ...solid(INK) })]],
-      sighting: ["Sightings, coloured by site", swatch("dot", view.data.palette[0]), "Sighting",
+      sighting: [_("Sightings, coloured by site"), swatch("dot", view.data.palette[0]), _("Sighting"),
         (at) => [symbol(at, { radius: crowded ? 2.5 : 4.5, ...solid(INK), stroke: !crowded })]],
-      destroy: ["Nests found, to destroy", swatch("triangle", RED), "Nest found, to destroy",
+      destroy: [_("Nests found, to destroy"), swatch("triangle", RED), _("Nest found, to destroy"),
         (at) => [symbol(at, { shape: "triangle", radius: 9, ...solid(RED), weight: 1.5 })]],
     };
   }
@@ -170,11 +188,11 @@ nestfinder.evidence = (() => {
     const { data } = view;
     const entries = [];
     const density = data.used.grid && !view.still && view.legend(
-      gridLayer(view, data.used.grid, "Records used", GREY, 64),
-      "All records used, counted in squares", ramp(`${GREY}15`, `${GREY}95`));
+      gridLayer(view, data.used.grid, _("Records used"), GREY, 64),
+      _("All records used, counted in squares"), ramp(`${GREY}15`, `${GREY}95`));
     const rings = bands(view, records);
     if (rings.length) {
-      const group = view.legend(L.layerGroup(), "Distance bands", swatch("ring", "#0072b2", "#0072b222"));
+      const group = view.legend(L.layerGroup(), _("Distance bands"), swatch("ring", "#0072b2", "#0072b222"));
       entries.push(...rings.map(([record, layer]) => ({ record, layer, group })));
     }
     for (const [kind, [label, picture, title, draw]] of Object.entries(kinds(view, records.length > 2000))) {

@@ -1,7 +1,7 @@
 // A plan's map. It adds to the view: show({budget, day}), choose(rank), extent(site), and onChoose.
 "use strict";
 (() => {
-  const { element, evidence, facts, popup, rows, swatch, symbol } = nestfinder;
+  const { _, count, element, evidence, facts, popup, rows, swatch, symbol } = nestfinder;
   const { INK, siteColour } = evidence;
   // The opening view leaves out sites further than this from the best one.
   const HOME_REACH_M = 300e3;
@@ -14,21 +14,23 @@
 
   // A site's facts, with its coordinates to copy and links for a phone.
   nestfinder.siteDetails = (site) => {
-    const field = element("input", { value: site.position, readOnly: true, ariaLabel: "Coordinates" });
-    const copy = element("button", { type: "button" }, "Copy");
+    const field = element("input", { value: site.position, readOnly: true, ariaLabel: _("Coordinates") });
+    const copy = element("button", { type: "button" }, _("Copy"));
     copy.onclick = () => {
       field.select();
       // The newer clipboard interface is refused in a notebook's frame and over plain HTTP.
-      copy.textContent = document.execCommand("copy") ? "Copied" : "Copy";
+      copy.textContent = document.execCommand("copy") ? _("Copied") : _("Copy");
     };
     const bare = site.position.replace(" ", "");
     const link = (href, text) => element("a", { href, className: "button", target: "_blank", rel: "noreferrer" }, text);
     return element("div", {},
-      facts([...site.facts, ["Next bait stations", site.stations.length > 0 && element("div", {},
+      facts([[_("Place"), site.place], ...site.facts, [_("Next bait stations"), site.stations.length > 0 && element("div", {},
         ...site.stations.map((position, at) => element("div", {}, `${stationName(at)}: ${position}`)))]]),
       element("div", { className: "directions" }, field, copy,
-        link(`https://www.google.com/maps/dir/?api=1&destination=${bare}`, "Navigate"), " ",
-        link(`geo:${bare}?q=${bare}`, "Map app")));
+        link(`https://www.google.com/maps/dir/?api=1&destination=${bare}`, "Google Maps"), " ",
+        link(`https://maps.apple.com/?ll=${bare}&q=${site.id}`, "Apple Maps"), " ",
+        // Apple's documentation has no geo: scheme, and desktops have no app for one.
+        /Android/.test(navigator.userAgent) && link(`geo:${bare}?q=${bare}`, _("Map app"))));
   };
 
   const stationName = (at) => String.fromCharCode(65 + at);
@@ -43,7 +45,7 @@
     const html = `<span style="--site:${color}"><b>${site.rank}</b></span>`;
     const pin = L.marker(at, {
       icon: L.divIcon({ className: site.weak ? "pin weak" : "pin", html, iconSize: [28, 35], iconAnchor: [14, 35] }),
-      title: `Site ${site.rank}`, zIndexOffset: 1e5 - 30 * site.rank, riseOnHover: true, keyboard: !view.still,
+      title: _("Site {rank}", site), zIndexOffset: 1e5 - 30 * site.rank, riseOnHover: true, keyboard: !view.still,
     });
     pin.on("click keypress", ({ type, originalEvent }) => {
       if (type === "click" || originalEvent.key === "Enter") view.onChoose(site.rank);
@@ -56,7 +58,7 @@
       most: view.shape(most, { ...area, weight: 1.3, dashArray: "5 5", fill: false }),
       stations: L.layerGroup(site.stations.flatMap((position, n) => [
         symbol(placeOf(view, position), { shape: "diamond", radius: 6, color, weight: 2, fillColor: "#fff", fillOpacity: 1 })
-          .bindPopup(() => popup(`Next bait station ${stationName(n)} for site ${site.rank}`, [["Position", position]])),
+          .bindPopup(() => popup(_("Next bait station {name} for site {rank}", { name: stationName(n), rank: site.rank }), [[_("Position"), position]])),
         tag(placeOf(view, position), `${site.rank}${stationName(n)}`, [-9, 8])])),
     };
   }
@@ -67,7 +69,7 @@
     const arrows = L.layerGroup();
     const line = { pane: "areas", interactive: false, color: INK, weight: 2, opacity: 0.55, dashArray: "1 6" };
     const layer = L.layerGroup([L.polyline(stops, line), arrows]);
-    if (view.data.start) tag(stops[0], "Start", [16, 8]).addTo(layer);
+    if (view.data.start) tag(stops[0], _("Start"), [16, 8]).addTo(layer);
     const pixels = () => stops.map((at) => view.map.project(at));
     function point() {
       arrows.clearLayers();
@@ -100,8 +102,8 @@
   function centroidLayer(view) {
     return L.layerGroup(rows(view.data.centroids).map(({ latitude, longitude, sightings }) =>
       symbol(view.place(latitude, longitude), { shape: "cross", radius: 5, color: INK, weight: 2, fill: false })
-        .bindPopup(() => popup("Plain k-means++ centroid",
-          [["Sightings", sightings.toLocaleString("en")], ["Position", `${latitude}, ${longitude}`]]))));
+        .bindPopup(() => popup(_("Plain k-means++ centroid"),
+          [[_("Sightings"), count(sightings)], [_("Position"), `${latitude}, ${longitude}`]]))));
   }
 
   function addShowAll(view, sites) {
@@ -114,7 +116,7 @@
       const box = view.map.getBounds();
       const unseen = sites().filter((site) => !box.contains(placeOf(view, site.position))).length;
       control.getContainer().hidden = !unseen;
-      button.textContent = `Show all sites (${unseen} out of view)`;
+      button.textContent = _("Show all sites ({n} out of view)", { n: unseen });
     };
   }
 
@@ -160,23 +162,22 @@
     const group = (label, picture, wanted = true) => (wanted && data.k
       ? view.legend(L.layerGroup(), label, picture) : L.layerGroup());
     const groups = {
-      circle: group("Sites and search circles", swatch("ring", colour, "none")),
-      half: group("50% region", swatch("box", colour, `${colour}33`)),
-      most: group("90% region", swatch("dashes", colour)),
-      stations: group(`Next bait stations${only ? "" : ", close up"}`, swatch("diamond", colour, "#fff"),
+      circle: group(_("Sites and search circles"), swatch("ring", colour, "none")),
+      half: group(_("50% region"), swatch("box", colour, `${colour}33`)),
+      most: group(_("90% region"), swatch("dashes", colour)),
+      stations: group(only ? _("Next bait stations") : _("Next bait stations, close up"), swatch("diamond", colour, "#fff"),
         sites().some((site) => site.stations.length)),
     };
     const route = !only && data.route.latitude.length > 1 && routeLayer(view);
-    const routes = group("Route", swatch("dots", INK), route);
+    const routes = group(_("Route"), swatch("dots", INK), route);
     if (!only) evidence.addSurface(view);
     const showRecords = evidence.addRecords(view, records);
     if (!only && data.centroids.sightings.length) {
-      view.legend(centroidLayer(view), "Plain k-means++ centroids", swatch("cross", INK));
+      view.legend(centroidLayer(view), _("Plain k-means++ centroids"), swatch("cross", INK));
     }
-    if (!view.still) {
-      evidence.addWithheld(view, data.unverified, "Unverified", "#0072b2");
-      evidence.addWithheld(view, data.rejected, "Rejected", "#4b5361");
-    }
+    const withheld = view.still ? [] : [
+      evidence.addWithheld(view, data.unverified, _("Unverified reports"), _("Unverified report"), "#0072b2"),
+      evidence.addWithheld(view, data.rejected, _("Rejected reports"), _("Rejected report"), "#4b5361")];
     const countUnseen = view.still ? () => {} : addShowAll(view, sites);
 
     const toggle = (parent, layer, on) => on !== parent.hasLayer(layer) && parent[on ? "addLayer" : "removeLayer"](layer);
@@ -199,6 +200,7 @@
     view.show = (change) => {
       Object.assign(state, change);
       showRecords(state.day, state.budget);
+      withheld.forEach((showUntil) => showUntil(state.day));
       showSites();
     };
     view.choose = (rank) => {
@@ -210,7 +212,7 @@
       else map.flyToBounds(box, { ...options, duration: 0.7 });
     };
     view.onChoose = (rank) => map.openPopup(
-      element("div", {}, element("strong", {}, `Site ${rank}`), nestfinder.siteDetails(data.sites[rank - 1])),
+      element("div", {}, element("strong", {}, _("Site {rank}", { rank })), nestfinder.siteDetails(data.sites[rank - 1])),
       layersOf(data.sites[rank - 1]).pin.getLatLng(), { offset: [0, -26], maxWidth: 380 });
     map.on("moveend", showSites);
     view.show({});

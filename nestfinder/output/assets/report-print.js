@@ -1,7 +1,7 @@
 // The report on paper: an overview map, and a sheet for each site within the budget.
 "use strict";
 (() => {
-  const { content, element, view } = nestfinder;
+  const { _, content, element, view } = nestfinder;
   const byId = (id) => document.getElementById(id);
   const WAIT_PER_MAP_MS = 1500;
   let [builtFor, views] = [null, []];
@@ -26,8 +26,8 @@
   function sheet(site, budget) {
     const about = document.querySelector(".masthead .meta").textContent;
     const page = element("section", { className: "sheet" },
-      element("h1", {}, `Site ${site.rank} of ${budget}`, element("span", {}, site.position)),
-      element("p", { className: "muted" }, about, " · north is up"));
+      element("h1", {}, _("Site {rank} of {budget}", { rank: site.rank, budget }), element("span", {}, site.position)),
+      element("p", { className: "muted" }, about, " · ", _("north is up")));
     byId("sheets").append(page);
     const still = stillMap(page, site, budget);
     page.append(nestfinder.siteDetails(site).firstChild, byId("crew-form").content.cloneNode(true));
@@ -48,7 +48,7 @@
   async function printWithTiles() {
     const [button, label] = [byId("print"), byId("print").textContent];
     if (button.disabled) return;
-    Object.assign(button, { disabled: true, textContent: "Drawing the maps…" });
+    Object.assign(button, { disabled: true, textContent: _("Drawing the maps…") });
     build();
     await Promise.race([Promise.all(views.map((still) => still.background)),
       new Promise((resolve) => { setTimeout(resolve, WAIT_PER_MAP_MS * views.length); })]);

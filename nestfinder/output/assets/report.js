@@ -1,7 +1,7 @@
 // The report's controls: the table of sites, the budget slider and the date slider.
 "use strict";
 (() => {
-  const { element, evidence, view } = nestfinder;
+  const { _, element, evidence, view } = nestfinder;
   const { data } = view;
   const byId = (id) => document.getElementById(id);
   const tableRows = [...document.querySelectorAll("#sites tr.site")];
@@ -18,11 +18,11 @@
     });
     view.choose(rank);
     if (!rank) return details.remove();
-    const toMap = element("button", { type: "button", className: "to-map" }, "See on the map");
+    const toMap = element("button", { type: "button", className: "to-map" }, _("See on the map"));
     toMap.onclick = () => view.map.getContainer().scrollIntoView({ block: "center" });
     const content = nestfinder.siteDetails(data.sites[rank - 1]);
     content.lastChild.append(toMap);
-    details.replaceChildren(element("td", { colSpan: 5 }, content));
+    details.replaceChildren(element("td", { colSpan: 4 }, content));
     return tableRows[rank - 1].after(details);
   }
 
@@ -37,14 +37,13 @@
   };
 
   function setBudget(budget) {
-    const label = `${budget.toLocaleString("en")} site${budget === 1 ? "" : "s"}`;
     if (chosen > budget) choose(null);
     tableRows.forEach((row, at) => { row.hidden = at >= budget; });
     document.querySelectorAll(".by-budget .bars > div")
       .forEach((bar, at) => bar.classList.toggle("used", at < budget));
     if (!byId("budget")) return;
     byId("headline").textContent = data.sites[budget - 1].headline;
-    byId("budget-label").value = byId("budget").ariaValueText = label;
+    byId("budget-label").value = byId("budget").ariaValueText = data.sites[budget - 1].budget;
     byId("what-if").hidden = budget === data.k;
     byId("what-if").querySelector("code").textContent = `-k ${budget}`;
     byId("route")?.toggleAttribute("hidden", budget !== data.k);
@@ -54,23 +53,31 @@
   byId("budget")?.addEventListener("input", ({ target }) => setBudget(target.valueAsNumber));
   setBudget(data.k);
 
+  // In a notebook's frame, a link to a part of this page would load the notebook's own address.
+  document.addEventListener("click", (event) => {
+    const target = byId(event.target.closest("a[href^='#']")?.hash.slice(1));
+    if (!target) return;
+    event.preventDefault();
+    target.scrollIntoView();
+  });
+
   if (!data.span) return;
   const [slider, play, [first, last]] = [byId("day"), byId("play"), data.span];
   let timer = null;
   function setDay(day) {
     slider.value = day;
     slider.ariaValueText = evidence.dayText(day);
-    byId("day-label").value = `Records to ${evidence.dayText(day)}`;
+    byId("day-label").value = _("Records to {day}", { day: evidence.dayText(day) });
     view.show({ day: day < last ? day : Infinity });
   }
   function stop() {
     timer = clearInterval(timer);
-    play.textContent = "Play season";
+    play.textContent = _("Play season");
   }
   play.onclick = () => {
     if (timer) return stop();
     let day = slider.valueAsNumber < last ? slider.valueAsNumber : first;
-    play.textContent = "Pause";
+    play.textContent = _("Pause");
     timer = setInterval(() => {
       day = Math.min(last, day + (last - first) * FRAME_MS / SEASON_PLAY_MS);
       setDay(Math.floor(day));

@@ -1,15 +1,16 @@
-"""A plan in plain words, for the page, the map's popups and the exports alike."""
+"""A plan's sites in plain words, for the page, the map's popups and the exports alike."""
 
 from typing import Any
 
 import pandas as pd
 
-from nestfinder.output.language import day, distance, number, percent
-from nestfinder.output.page import counted
+from nestfinder.output.language import N_, _, day, distance, ngettext, number, percent
+
+GRADES = {"strong": N_("strong"), "moderate": N_("moderate"), "weak": N_("weak")}
 
 
 def position(place: Any) -> str:
-    """Coordinates as navigation apps take them."""
+    """Coordinates as navigation apps take them, whatever the language."""
     return f"{place.latitude:.5f}, {place.longitude:.5f}"
 
 
@@ -20,47 +21,67 @@ def nests(expected: float) -> str:
     ('<0.01', '0.26', '2.3', '42')
     """
     if expected < 0.01:
-        return "<0.01"
+        return f"<{number(0.01, 2)}"
     return number(expected, 2 if expected < 0.995 else 1 if expected < 9.95 else 0)
+
+
+def budget(sites: int) -> str:
+    """A number of sites."""
+    return ngettext("{n} site", "{n} sites", sites)
 
 
 def headline(site: Any) -> str:
     """What to expect of a budget that ends with this site."""
-    total = float(site.expected_total)
-    rounded = round(total, 2 if total < 0.1 else 1 if total < 10 else 0)
-    outcome = f"about {rounded:,g} nest{'' if rounded == 1 else 's'}" if rounded else "no nest"
-    return f"Search {counted(int(site.rank), 'site')}, and expect {outcome}"
+    total, sites = float(site.expected_total), budget(site.rank)
+    decimals = 2 if total < 0.095 else 1 if total < 9.95 else 0
+    rounded = round(total, decimals)
+    if not rounded:
+        return _("Search {sites}, and expect no nest", sites=sites)
+    if rounded % 1:
+        total_text = number(rounded, decimals)
+        return _("Search {sites}, and expect about {total} nests", sites=sites, total=total_text)
+    return ngettext(
+        "Search {sites}, and expect about {n} nest",
+        "Search {sites}, and expect about {n} nests",
+        int(rounded),
+        sites=sites,
+    )
+
+
+def grade(site: Any) -> str:
+    """How good a site's evidence is."""
+    return _(GRADES[site.evidence])
 
 
 def support(site: Any) -> str:
     """The records that point to a site."""
-    counts = {"sighting": site.sightings, "flight": site.flights, "trap": site.traps}
-    named = [counted(int(count), noun) for noun, count in counts.items() if count]
-    return ", ".join(named) or "no records of its own"
-
-
-def ordinal(place: int) -> str:
-    """A place in a sequence.
-
-    >>> [ordinal(n) for n in (1, 2, 3, 11, 22)]
-    ['1st', '2nd', '3rd', '11th', '22nd']
-    """
-    last = 0 if 10 < place % 100 < 14 else place % 10
-    return f"{place}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last, 'th') }"
+    named = [
+        site.sightings and ngettext("{n} sighting", "{n} sightings", site.sightings),
+        site.flights and ngettext("{n} flight", "{n} flights", site.flights),
+        site.traps and ngettext("{n} trap", "{n} traps", site.traps),
+    ]
+    return ", ".join(filter(None, named)) or _("no hornet seen nearby this season")
 
 
 def site_facts(site: Any) -> list[tuple[str, str]]:
     """What a crew should know of a site, as names and values."""
-    last = "" if pd.isna(site.last_seen) else f", the latest on {day(site.last_seen)}"
-    half, most = _hectares(site.region_50_ha), _hectares(site.region_90_ha)
+    odds = {"chance": percent(site.chance), "radius": distance(site.radius_m)}
+    chance = _("{chance} of a nest within {radius} that no better site would find", **odds)
+    records = support(site)
+    if not pd.isna(site.last_seen):
+        records = _("{records}, the latest on {day}", records=records, day=day(site.last_seen))
+    areas = {"half": _hectares(site.region_50_ha), "most": _hectares(site.region_90_ha)}
     facts = [
-        ("Chance", f"{percent(site.chance)} that a nest is within {distance(site.radius_m)}"),
-        ("Evidence", f"{site.evidence.capitalize()}: {support(site)}{last}"),
-        ("Where the nest is", f"50% within {half}, 90% within {most}, if there is one"),
-        ("Site id", site.site_id),
+        (_("Chance"), chance),
+        (_("Evidence"), _("{grade}: {records}", grade=grade(site).capitalize(), records=records)),
+        (
+            _("Where the nest is"),
+            _("50% within {half}, 90% within {most}, if there is one", **areas),
+        ),
+        (_("Site id"), site.site_id),
     ]
     if not pd.isna(site.visit):
-        facts.append(("Visit", f"{ordinal(int(site.visit))} on the route"))
+        facts.append((_("Visit"), _("stop {n} on the route", n=int(site.visit))))
     return facts
 
 
@@ -70,11 +91,11 @@ def setting(value: Any) -> str:
     >>> setting([["case", "16"]]), setting(500.0), setting(True)
     ('case, 16', '500', 'yes')
     """
-    if isinstance(value, dict):
-        return ", ".join(f"{name} = {setting(one)}" for name, one in value.items())
     if isinstance(value, list | tuple):
         return ", ".join(map(setting, value))
-    return "yes" if value is True else f"{value:.10g}" if isinstance(value, float) else str(value)
+    return (
+        _("yes") if value is True else f"{value:.10g}" if isinstance(value, float) else str(value)
+    )
 
 
 def _hectares(area_ha: float) -> str:

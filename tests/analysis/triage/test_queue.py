@@ -112,7 +112,8 @@ def test_the_page_ties_its_list_to_its_map(table, tmp_path, open_page, exact):
     page = open_page(queue.save(tmp_path)[0])
     assert page.locator(".queue li").count() == 2
     assert page.locator(".queue dd").first.inner_text().endswith(HOSTILE)
-    assert "<b>{{7*7}}" in page.locator(".queue code").all_inner_texts()
+    assert "<b>{{7*7}}" not in page.locator(".queue code").all_inner_texts()
+    assert page.locator(".queue .place").all_inner_texts() == queue.table["place"].tolist()
     assert page.locator("main img").count() == 0
     page.click(".queue-pin[title='Report 1']")
     assert page.get_attribute("li[aria-current]", "id") == "report-1"
@@ -135,3 +136,24 @@ def test_a_huge_queue_makes_a_small_page_that_says_what_it_left_out(tmp_path, op
     page = open_page(page_path, width=400)
     assert f"first 200, and queue.csv all {waiting:,}" in page.inner_text(".queue-intro")
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
+
+
+def test_a_place_says_no_more_than_its_square_unless_asked():
+    homes = pd.DataFrame(
+        {"latitude": [49.0014, 49.0044], "longitude": -122.7355, "status": "unverified"}
+    )
+    rough, exact = (nestfinder.triage(homes, exact_points=it)["place"] for it in (False, True))
+    assert rough.nunique() == 1 and rough[0].endswith("of Blaine")
+    assert exact.nunique() == 2 and "1.2 km NE of Blaine" in exact.tolist()
+
+
+def test_on_a_phone_a_tap_moves_the_map_and_not_the_list(tmp_path, open_page):
+    queue = triage_queue(nestfinder.simulate(sightings=20, mistaken=100).reports)
+    page = open_page(queue.save(tmp_path)[0], width=390, height=844)
+    page.evaluate("document.querySelector('#report-30').scrollIntoView({block: 'end'})")
+    before, centre = page.evaluate("scrollY"), "nestfinder.view.map.getCenter().toString()"
+    start = page.evaluate(centre)
+    page.click("#report-30 p")
+    page.wait_for_function(f"{centre} !== '{start}'")
+    assert page.evaluate("scrollY") == before > 844
+    assert 0 <= page.locator(".queue-pin[title='Report 30']").bounding_box()["y"] < 400
