@@ -26,6 +26,8 @@ class Command:
     options: type[options.Options]
     #: Where its files go by default, if it writes any.
     folder: str | None
+    #: Whether it also reads the sheets that were filled in there.
+    reads_sheets: bool = False
 
 
 COMMANDS = {
@@ -34,6 +36,7 @@ COMMANDS = {
         "nestfinder:locate",
         options.PlanOptions,
         "report",
+        reads_sheets=True,
     ),
     "check": Command(
         "Show how each column was understood, and which rows would be used.",
@@ -125,12 +128,17 @@ def _handler(command: Command) -> Callable[..., None]:
             output = given.pop("output", None) or command.folder
             with _progress_bar():
                 function = resolve_name(command.function)
+                added: list[Path] = []
+                if files and command.reads_sheets:
+                    files, added = resolve_name("nestfinder.api.sheets:with_sheets")(files, output)
                 result = function(*([files] if files else []), **given)
                 written = result.save(output) if output else []
         except NestfinderError as error:
             typer.echo(f"Error: {error}", err=True)
             raise typer.Exit(2) from None
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        if added:
+            typer.echo(f"Also reading the field work in {', '.join(map(str, added))}.")
         typer.echo(result)
         if written:
             typer.echo(

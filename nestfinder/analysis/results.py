@@ -6,7 +6,9 @@ from typing import Any
 import geopandas as gpd
 import pandas as pd
 
+from nestfinder.analysis.crews import Rounds
 from nestfinder.options import PlanOptions
+from nestfinder.reading.earlier import History
 from nestfinder.schema import Floats
 
 
@@ -31,7 +33,8 @@ class Results:
     #: chance (that the circle holds a nest), expected_nests (on ground that no better site covers),
     #: expected_total (of this site and all better ones), evidence (strong, moderate or weak),
     #: sightings, flights, traps (its supporting records), last_seen,
-    #: region_50_ha, region_90_ha, visit (its place on the route; missing past k), geometry
+    #: region_50_ha, region_90_ha, visit (its place on the route; missing past k), geometry,
+    #: visited and visit_outcome (a crew's last try: nothing or no access)
     candidates: gpd.GeoDataFrame
     #: rank, level (0.5 and 0.9), geometry, for every candidate.
     regions: gpd.GeoDataFrame
@@ -46,6 +49,17 @@ class Results:
     #: The start, if one was given, then the first k sites in visiting order:
     #: rank (missing for the start), latitude, longitude, leg_m (from the row before).
     route: pd.DataFrame
+    #: The nests still to destroy, indexed as `records`: site_id, latitude, longitude, date,
+    #: uncertainty_m, visited, visit_outcome.
+    nests: pd.DataFrame
+    #: Records far outside the known range: site_id, latitude, longitude, apart_m, rows.
+    alerts: pd.DataFrame
+    #: The crews' days, with `options.crews`. `route` is then empty unless it has a start.
+    rounds: Rounds | None
+    #: The alerts, and what became of each site: site_id, change, latitude, longitude, notes.
+    changes: pd.DataFrame
+    #: This plan and the one that it was compared with, for the next.
+    history: History
     #: Every row read: `schema.COLUMNS`, and site (the rank that it supports, or 0),
     #: seasons_ago (0 for the plan's season), probability (for an unverified report),
     #: near_m and far_m (the distance band that a flight's round trip implies).

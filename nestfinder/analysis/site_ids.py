@@ -1,59 +1,103 @@
-"""Site ids that last from one week's plan to the next."""
+"""Ids that last from one week's plan to the next: S for a site, N for a nest, A for an alert."""
 
 import hashlib
-import re
+from collections.abc import Collection, Iterable
 from itertools import chain, count
 
 import numpy as np
+import pandas as pd
 
 from nestfinder import seasons
 from nestfinder.analysis.observations import Observations
+from nestfinder.reading.earlier import Snapshot
 from nestfinder.schema import Floats, Ints
 from nestfinder.spatial import binning
+from nestfinder.spatial.boxes import EARTH_RADIUS_M, unit_vectors
 
 #: No vowels, so no words, and nothing that is misread in handwriting.
 ALPHABET = "34679CDFHJKMNPRTWX"
-_PATTERN = f"S-[{ALPHABET}]{{5}}"
+#: A site within this share of its radius of where it was has not moved.
+SAME_PLACE = 0.4
 
 
 def site_ids(seen: Observations, xy: Floats, support: list[Ints], radius_m: float) -> list[str]:
-    """A site takes the id of a field sheet's site in its circle, nearest pairs first.
-
-    Any other is named after its earliest record, because later records do not change that.
-    """
-    names = _from_sheets(seen, xy, radius_m)
-    taken = set(seen.records["site_id"].cat.categories)
-    positions = seen.records[["latitude", "longitude"]]
+    """Name each site after its earliest record, because later records do not change that."""
+    positions = seen.records[["latitude", "longitude"]].to_numpy()
     known = seasons.known(seen.records).to_numpy()
     own = np.column_stack(seen.projection.to_degrees(xy)).round(2)
+    names: dict[str, None] = {}
     for site, rows in enumerate(support):
-        if site not in names:
-            rows = rows[np.hypot(*(seen.xy[rows] - xy[site]).T) < radius_m]
-            earliest = positions.iloc[rows[np.argsort(known[rows], kind="stable")[:9]]].to_numpy()
-            keys = chain(map(_key, earliest), (f"{_key(own[site])} {n}" for n in count()))
-            names[site] = next(name for name in map(_code, keys) if name not in taken)
-            taken.add(names[site])
-    return [names[site] for site in range(len(xy))]
+        rows = rows[np.hypot(*(seen.xy[rows] - xy[site]).T) < radius_m]
+        earliest = positions[rows[np.argsort(known[rows], kind="stable")[:9]]]
+        names[_free("S", map(_key, earliest), _key(own[site]), names)] = None
+    return list(names)
 
 
-def _from_sheets(seen: Observations, xy: Floats, radius_m: float) -> dict[int, str]:
-    records = seen.records
+def position_ids(letter: str, places: pd.DataFrame) -> "pd.Series[str]":
+    """Name each row after its latitude and longitude."""
+    names: dict[str, None] = {}
+    for key in map(_key, places[["latitude", "longitude"]].to_numpy()):
+        names[_free(letter, [key], key, names)] = None
+    return pd.Series(list(names), places.index, dtype="str")
+
+
+def known_sites(records: pd.DataFrame, last: Snapshot | None) -> pd.DataFrame:
+    """The sites of the last plan and of the field sheets: site_id, latitude, longitude, planned."""
+    columns = ["site_id", "latitude", "longitude"]
+    tables = [records.loc[records["site_id"].notna() & records["latitude"].notna(), columns]]
+    if last is not None:
+        others = pd.DataFrame([(name, *at) for name, at in last.other_ids.items()], columns=columns)
+        tables = [last.table[columns], others, *tables]
+    known = pd.concat(tables, ignore_index=True)
+    known = known.astype({"site_id": "str", "latitude": float, "longitude": float})
+    known["planned"] = known.index < len(last.sites if last else ())
     # Anything else that was typed there is free text, which must not spread to the outputs.
-    ours = [name for name in records["site_id"].cat.categories if re.fullmatch(_PATTERN, name)]
-    listed = records[records["site_id"].isin(ours) & records["latitude"].notna()]
-    listed_xy = seen.projection.to_metres(listed["latitude"], listed["longitude"])
-    sites, rows, apart_m = binning.pairs(xy, listed_xy, radius_m)
+    return known[known["site_id"].str.fullmatch(f"S-[{ALPHABET}]{{5}}")]
+
+
+def inherited(
+    sites: pd.DataFrame, k: int, known: pd.DataFrame, found: Collection[str]
+) -> list[str]:
+    """The ids of the sites, once each has taken that of a known site in its circle.
+
+    `known` has site_id, latitude, longitude and planned. The first k sites choose first, and
+    prefer a site at the same place, then a planned one, then the nearest. One of them that is left
+    takes the id of a planned site that it overlaps. The id of a site whose nest was `found` passes
+    only to a site at the same place.
+    """
+    radius_m = sites["radius_m"].max() if len(sites) else 1
+    ends = (EARTH_RADIUS_M * unit_vectors(t["latitude"], t["longitude"]) for t in (sites, known))
+    site, other, apart_m = binning.pairs(next(ends), next(ends), 2 * radius_m)
+    name, was_planned = known["site_id"].to_numpy()[other], known["planned"].to_numpy(bool)[other]
+    reach = np.select([np.isin(name, list(found)), (site < k) & was_planned], [SAME_PLACE, 2], 1)
+    rather = 2 * (apart_m > SAME_PLACE * radius_m) + (~was_planned & (site < k))
     names: dict[int, str] = {}
-    for pair in np.argsort(apart_m, kind="stable"):
-        if (name := listed["site_id"].iloc[rows[pair]]) not in names.values():
-            names.setdefault(int(sites[pair]), name)
-    return names
+    given = set()
+    for pair in np.lexsort((other, apart_m.round(), rather, site >= k, apart_m > radius_m)):
+        if (
+            apart_m[pair] <= reach[pair] * radius_m
+            and site[pair] not in names
+            and name[pair] not in given
+        ):
+            names[site[pair]] = name[pair]
+            given.add(name[pair])
+    taken = {*known["site_id"]}
+    for number, own in enumerate(sites["site_id"]):
+        if number not in names:
+            names[number] = _free("S", [], own, taken) if own in taken else own
+            taken.add(names[number])
+    return [names[number] for number in range(len(sites))]
+
+
+def _free(letter: str, keys: Iterable[str], stem: str, taken: Collection[str]) -> str:
+    """The first code that is not taken: of these keys, and then of the stem with a number."""
+    for key in chain(keys, (f"{stem} {n}" for n in count())):
+        digest = hashlib.sha256(key.encode()).digest()
+        name = f"{letter}-" + "".join(ALPHABET[byte % len(ALPHABET)] for byte in digest[:5])
+        if name not in taken:
+            break
+    return name
 
 
 def _key(position: Floats) -> str:
     return f"{position[0]:.5f} {position[1]:.5f}"
-
-
-def _code(key: str) -> str:
-    digest = hashlib.sha256(key.encode()).digest()
-    return "S-" + "".join(ALPHABET[byte % len(ALPHABET)] for byte in digest[:5])

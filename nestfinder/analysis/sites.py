@@ -4,7 +4,6 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.spatial import KDTree
 
 from nestfinder import seasons
 from nestfinder.analysis.fit import Fit
@@ -16,12 +15,11 @@ from nestfinder.model.flights import SAME_STATION_M
 from nestfinder.planning.regions import Belief
 from nestfinder.planning.rounds import shortest_path
 from nestfinder.planning.stations import suggest
-from nestfinder.schema import Floats, Ints, Kind
+from nestfinder.reading.cells import among
+from nestfinder.schema import Floats, Ints, Kind, Reason
 from nestfinder.spatial import binning
 from nestfinder.spatial.projection import GEOD
 
-#: A record supports a site within this many foraging ranges, as 95% of foragers are.
-SUPPORT_RANGES = 2.4
 STATIONS_FOR_SITE = 3
 #: The least chance, and the fewest places with supporting records, for each grade of evidence.
 GRADES = {"strong": (0.7, 3), "moderate": (0.35, 2)}
@@ -66,34 +64,33 @@ def table(
     return gpd.GeoDataFrame(columns, geometry=shapely.points(longitude, latitude), crs=4326)
 
 
-def reach_m(fit: Fit, radius_m: float) -> float:
-    """How far from a site a record can be and support it."""
-    return max(radius_m, SUPPORT_RANGES * fit.model.foraging.range_m)
+def last_visits(seen: Observations, sites: pd.DataFrame) -> pd.DataFrame:
+    """For each site or nest, the day it was last `visited` this season, and the `visit_outcome`.
 
-
-def support(seen: Observations, picks: Picks, reach_m: float) -> list[Ints]:
-    """The rows behind each pick: its cluster, or this season's hornets within reach."""
-    rows = _hornets(seen)
-    rows = rows[_nearest_rank(picks.xy, seen.xy[rows], reach_m) > 0]
-    near = KDTree(seen.xy[rows]).query_ball_point(picks.xy, reach_m, return_sorted=True)
-    found = [rows[np.array(some, dtype=np.intp)] for some in near]
-    if picks.members is None:
-        return found
-    others = np.isin(np.arange(len(seen.xy)), seen.clustered, invert=True)
-    return [
-        np.append(seen.clustered[picks.members == rank], some[others[some]])
-        for rank, some in enumerate(found, start=1)
-    ]
-
-
-def rank_of_rows(seen: Observations, picks: Picks, k: int, reach_m: float) -> Ints:
-    """For each record, the nearest of the first k picks that it supports, or else any, or 0."""
-    ranks, rows = np.zeros(len(seen.xy), dtype=np.intp), _hornets(seen)
-    planned, later = (_nearest_rank(xy, seen.xy[rows], reach_m) for xy in (picks.xy[:k], picks.xy))
-    ranks[rows] = np.where(planned > 0, planned, later)
-    if picks.members is not None:
-        ranks[seen.clustered] = picks.members
-    return ranks
+    That is `nothing` or `no access`, on its own row of a sheet or in a circle around its position.
+    """
+    barred = among(seen.records["reason"], Reason.NO_ACCESS)
+    rows = np.flatnonzero((seen.used(Kind.SEARCH) | barred) & (seen.seasons_ago == 0))
+    visits = seen.records.iloc[rows].assign(barred=barred[rows]).dropna(subset=["latitude"])
+    xy, visits_xy = (
+        seen.projection.to_metres(t["latitude"], t["longitude"]) for t in (sites, visits)
+    )
+    # A nest has no radius, and only a visit to the nest itself counts.
+    radius_m = np.nan_to_num(sites.reindex(columns=["radius_m"]).to_numpy(dtype=float)[:, 0])
+    site, visit, apart_m = binning.pairs(xy, visits_xy, 2 * radius_m.max(initial=1))
+    visits = visits.iloc[visit]
+    own = visits["site_id"].astype(object).to_numpy() == sites["site_id"].to_numpy()[site]
+    inside = apart_m < np.fmin(visits["radius_m"].to_numpy(), radius_m[site])
+    table = pd.DataFrame(
+        {
+            "visited": seasons.seen(visits).to_numpy(),
+            "visit_outcome": pd.array(
+                np.where(visits["barred"], "no access", "nothing"), dtype="str"
+            ),
+        },
+        sites.index[site],
+    )[own | inside].sort_values(["visited", "visit_outcome"], na_position="first")
+    return table[~table.index.duplicated(keep="last")].reindex(sites.index)
 
 
 def route(latitude: Floats, longitude: Floats, start: tuple[float, float] | None) -> pd.DataFrame:
@@ -120,13 +117,3 @@ def stations(seen: Observations, beliefs: list[Belief], fit: Fit, area: Area) ->
         for order, position in enumerate(zip(*seen.projection.to_degrees(xy), strict=True), 1)
     ]
     return pd.DataFrame(rows, columns=["rank", "order", "latitude", "longitude"])
-
-
-def _hornets(seen: Observations) -> Ints:
-    return np.flatnonzero(seen.positive & seen.current & ~seen.used(Kind.NEST))
-
-
-def _nearest_rank(sites: Floats, xy: Floats, reach_m: float) -> Ints:
-    """The rank of each point's nearest site, or 0 if none is within reach."""
-    apart_m, nearest = KDTree(sites).query(xy, distance_upper_bound=reach_m)
-    return np.where(np.isfinite(apart_m), nearest + 1, 0)

@@ -9,23 +9,31 @@ from typing import Any
 import pandas as pd
 
 from nestfinder import __version__, seasons
+from nestfinder.analysis.crews import Rounds
 from nestfinder.analysis.fit import Fit, given_range_m
 from nestfinder.analysis.observations import Observations
 from nestfinder.analysis.picking import method_named
 from nestfinder.options import PlanOptions
 from nestfinder.reading import Intake
+from nestfinder.reading.earlier import Snapshot
 from nestfinder.schema import Kind, Note
 from nestfinder.spatial import binning
 from nestfinder.species import preset
 
 
 def summarise(
-    intake: Intake, seen: Observations, fit: Fit, options: PlanOptions, candidates: pd.DataFrame
+    intake: Intake,
+    seen: Observations,
+    fit: Fit,
+    options: PlanOptions,
+    candidates: pd.DataFrame,
+    nests: pd.DataFrame,
 ) -> dict[str, Any]:
     """JSON values and notes. Nothing depends on the machine or the time of day."""
     records, sites = seen.records, candidates.iloc[: options.k]
     latitude = records["latitude"][seen.positive].iloc[0]
-    standing = records[seen.used(Kind.NEST) & records["standing"] & (seen.seasons_ago <= 0)]
+    season = int(seasons.season(seen.date, latitude)) if seen.date else None
+    flight = _queens_fly(season, latitude < 0) if season else None
     return {
         "version": __version__,
         "rows_read": len(records),
@@ -34,7 +42,9 @@ def summarise(
         "inputs": intake.inputs,
         "settings": _settings(options),
         "date": _plain(seen.date),
-        "season": int(seasons.season(seen.date, latitude)) if seen.date else None,
+        "season": season,
+        "queens_fly": _plain(flight),
+        "days_until_queens_fly": (flight - seen.date).days if flight and seen.date else None,
         "species": intake.species,
         "range_m": round(fit.model.foraging.range_m),
         "range_source": _range_source(intake.species, options),
@@ -42,10 +52,36 @@ def summarise(
         "weak": bool((sites["evidence"] == "weak").all()),
         "expected_nests": round(float(sites["expected_nests"].sum()), 3),
         "expected_by_budget": candidates["expected_total"].round(3).tolist(),
-        "found_to_destroy": standing[["latitude", "longitude"]].to_dict("records"),
+        "found_to_destroy": nests[["latitude", "longitude", "site_id"]].to_dict("records"),
         "notes": list(_notes(seen, fit, intake.species, options, len(sites))),
         "reading_notes": intake.notes,
     }
+
+
+def week_summary(
+    rounds: Rounds | None, changes: pd.DataFrame, before: Snapshot | None
+) -> dict[str, Any]:
+    """The summary's entries on what changed and on the crews' days."""
+    counts = changes["change"].value_counts(sort=False).to_dict()
+    work = None
+    if rounds is not None:
+        work = {
+            "crew_days": len(rounds.jobs.drop_duplicates(["crew", "day"])),
+            "nests": int((rounds.jobs["job"] == "destroy").sum()),
+            "searches": int((rounds.jobs["job"] == "search").sum()),
+            "expected_nests": round(float(rounds.jobs["expected_nests"].sum()), 3),
+            "did_not_fit": rounds.left_out,
+            "one_more_day": rounds.one_more_day,
+        }
+    return {
+        "compared_with": before and {"date": _plain(before.date)},
+        "changes": counts,
+        "rounds": work,
+    }
+
+
+def _queens_fly(season: int, southern: bool) -> date:
+    return date(season + 1, 4, 1) if southern else date(season, 10, 1)
 
 
 def _notes(

@@ -1,38 +1,53 @@
-"""A plan as files for spreadsheets, GIS programs and GPS receivers."""
+"""A plan as files for spreadsheets and GIS programs."""
 
 import json
-import re
-from io import BytesIO
-from typing import Any
+from dataclasses import asdict
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
 
+from nestfinder.analysis.crews import Rounds
 from nestfinder.analysis.results import Raster, Results
 from nestfinder.errors import import_extra
-from nestfinder.output.messages import sites as wording
+from nestfinder.output.messages.places import places
 from nestfinder.output.messages.plan import worded
+from nestfinder.output.messages.week import change_table, last_visit
 from nestfinder.output.page import json_columns
 from nestfinder.output.tables import csv_bytes
+from nestfinder.reading.earlier import History
 
-#: Marks a GeoTIFF as ours, so that a later run may clear it away.
-RASTER_MARK = "nestfinder: expected undiscovered nests per square kilometre"
+RASTER_UNIT = "nestfinder: expected undiscovered nests per square kilometre"
 _DECIMALS = {"latitude": 6, "longitude": 6, "region_50_ha": 2, "region_90_ha": 2}
 _DECIMALS |= {"chance": 4, "expected_nests": 4, "expected_total": 4}
 
 
-def site_table(results: Results) -> pd.DataFrame:
-    """The sites, rounded to what matters."""
-    table = pd.DataFrame(results.sites.drop(columns="geometry")).round(_DECIMALS)
+def named_sites(sites: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    """The sites as users get them: with their `place`, and a crew's last visit as a `note`."""
+    notes = [last_visit(site) or None for site in sites.itertuples()]
+    named = sites.drop(columns=["visited", "visit_outcome", "geometry"]).assign(
+        place=pd.array(places(sites["latitude"], sites["longitude"]), dtype="str"),
+        note=pd.array(notes, dtype="str"),
+    )
+    return gpd.GeoDataFrame(named, geometry=sites.geometry)
+
+
+def site_table(sites: gpd.GeoDataFrame) -> pd.DataFrame:
+    """The sites as a plain table, rounded to what matters."""
+    table = pd.DataFrame(named_sites(sites).drop(columns="geometry")).round(_DECIMALS)
     last_seen = pd.to_datetime(table["last_seen"]).dt.strftime("%Y-%m-%d")
     return table.assign(last_seen=last_seen, visit=table["visit"].astype("Int64"))
 
 
-def sites_geojson(results: Results) -> bytes:
-    """A point for each site, with the columns of sites.csv."""
-    return _features(site_table(results), results.sites.geometry)
+def changes_table(changes: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
+    """The contents of changes.csv: site_id, change, reason."""
+    return change_table(changes, records)[["site_id", "change", "reason"]]
+
+
+def sites_geojson(table: pd.DataFrame) -> bytes:
+    """A point for each row of `site_table`."""
+    return _features(table, gpd.GeoSeries.from_xy(table["longitude"], table["latitude"]))
 
 
 def regions_geojson(results: Results) -> bytes:
@@ -41,21 +56,17 @@ def regions_geojson(results: Results) -> bytes:
     return _features(regions[["rank", "site_id", "level"]], regions.geometry)
 
 
-def sites_kml(results: Results) -> bytes:
-    """A placemark for each site."""
-    return _through_gdal(_waypoints(results, "Description"), "KML", "sites", NameField="name")
+def rounds_csv(rounds: Rounds) -> bytes:
+    """A row for each job, in the order of work."""
+    jobs = rounds.jobs.drop(columns=["day_m", "day_h"]).round(
+        _DECIMALS | {"leg_m": 0, "arrives_h": 2}
+    )
+    return csv_bytes(jobs.assign(place=places(jobs["latitude"], jobs["longitude"])))
 
 
-def sites_gpx(results: Results) -> bytes:
-    """A waypoint for each site, and a route through them in visiting order."""
-    waypoints = _through_gdal(_waypoints(results, "desc"), "GPX", "waypoints", CREATOR="nestfinder")
-    if results.route.empty:
-        return waypoints
-    names = ["Start" if pd.isna(rank) else f"Site {rank:.0f}" for rank in results.route["rank"]]
-    stops = _points(results.route, route_fid=0, route_name="Visiting order", name=names)
-    # pyogrio writes one layer to a GPX file, so the route is lifted out of a second.
-    route = re.findall(rb"<rte>.*</rte>\s*", _through_gdal(stops, "GPX", "route_points"), re.DOTALL)
-    return waypoints.replace(b"</gpx>", route[0] + b"</gpx>")
+def history_json(history: History) -> bytes:
+    """What the next plan in this folder needs of this one."""
+    return (json.dumps(asdict(history), default=str, sort_keys=True) + "\n").encode()
 
 
 def excluded_csv(results: Results) -> bytes:
@@ -77,7 +88,7 @@ def surface_tif(raster: Raster) -> bytes:
     layout = {"width": width, "height": height, "count": 1, "crs": raster.crs, "transform": corner}
     with rasterio.MemoryFile() as memory:
         with memory.open(driver="GTiff", dtype="float32", compress="deflate", **layout) as tif:
-            tif.update_tags(TIFFTAG_IMAGEDESCRIPTION=RASTER_MARK)
+            tif.update_tags(TIFFTAG_IMAGEDESCRIPTION=RASTER_UNIT)
             tif.write(raster.values.astype(np.float32), 1)
         return memory.read()
 
@@ -86,25 +97,3 @@ def _features(table: pd.DataFrame, shapes: gpd.GeoSeries) -> bytes:
     rounded = shapely.transform(shapely.orient_polygons(shapes.to_numpy()), lambda xy: xy.round(6))
     frame = gpd.GeoDataFrame(json_columns(table), geometry=rounded)
     return (frame.to_json(drop_id=True, separators=(",", ":")) + "\n").encode()
-
-
-def _waypoints(results: Results, description_field: str) -> gpd.GeoDataFrame:
-    sites = list(results.sites.itertuples())
-    names = pd.array([f"Site {site.rank}" for site in sites], dtype="str")
-    texts = [". ".join(map(": ".join, wording.site_facts(site))) + "." for site in sites]
-    return _points(results.sites, name=names, **{description_field: pd.array(texts, dtype="str")})
-
-
-def _points(places: pd.DataFrame, **fields: Any) -> gpd.GeoDataFrame:
-    points = gpd.points_from_xy(places["longitude"].round(6), places["latitude"].round(6))
-    return gpd.GeoDataFrame(fields, geometry=points, crs=4326)
-
-
-def _through_gdal(frame: gpd.GeoDataFrame, driver: str, layer: str, **options: str) -> bytes:
-    import pyogrio
-
-    target = BytesIO()
-    pyogrio.write_dataframe(
-        frame, target, driver=driver, layer=layer, geometry_type="Point", dataset_options=options
-    )
-    return target.getvalue()
