@@ -58,16 +58,16 @@ def file_stems(names: Iterable[str]) -> list[str]:
 def _page(results: Results, crew: Any, rows: pd.DataFrame) -> str:
     assert results.rounds is not None
     jobs = results.rounds.jobs.merge(rows[["site_id", "place", "note"]])
-    known = pd.concat([results.sites, results.nests])
+    own = (
+        table[table["site_id"].isin(jobs["site_id"])] for table in (results.sites, results.nests)
+    )
     return render(
         "crew.html",
         crew=crew,
         options=results.options,
         summary=results.summary,
         days=[(list(some.itertuples()), _sketch(crew, some)) for _, some in jobs.groupby("day")],
-        about={
-            one.site_id: one for one in known[known["site_id"].isin(jobs["site_id"])].itertuples()
-        },
+        about={one.site_id: one for table in own for one in table.itertuples()},
         stations=dict(iter(results.stations.groupby("rank"))),
         outcomes=OUTCOMES,
         credit=CREDIT,

@@ -13,7 +13,8 @@ from nestfinder.analysis.results import Raster, Results
 from nestfinder.errors import import_extra
 from nestfinder.output.messages.places import places
 from nestfinder.output.messages.plan import worded
-from nestfinder.output.messages.week import change_table, last_visit
+from nestfinder.output.messages.sites import last_visit
+from nestfinder.output.messages.week import change_table
 from nestfinder.output.page import json_columns
 from nestfinder.output.tables import csv_bytes
 from nestfinder.reading.earlier import History

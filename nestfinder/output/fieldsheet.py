@@ -5,7 +5,7 @@ import pandas as pd
 from nestfinder.analysis.results import Results
 from nestfinder.output.language import N_
 from nestfinder.output.messages.places import places
-from nestfinder.output.messages.week import last_visit
+from nestfinder.output.messages.sites import last_visit
 
 #: For each job, what a crew may write as its outcome, in any language, and what that means.
 OUTCOMES = {

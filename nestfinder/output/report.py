@@ -6,11 +6,13 @@ import folium
 
 from nestfinder.analysis.results import Results
 from nestfinder.output import bars
+from nestfinder.output.fieldsheet import OUTCOMES
 from nestfinder.output.ids import shown_ids
 from nestfinder.output.language import language
-from nestfinder.output.mapdata import map_data, to_destroy
+from nestfinder.output.mapdata import map_data
 from nestfinder.output.maps import OfflineMap
 from nestfinder.output.messages import sites as wording
+from nestfinder.output.messages import week
 from nestfinder.output.messages.places import places
 from nestfinder.output.messages.plan import worded
 from nestfinder.output.page import framed, render
@@ -24,8 +26,7 @@ def report_html(results: Results) -> str:
     with language(results.options.language):
         data, records = map_data(results), results.records
         weekly, uncharted = bars.by_week(results)
-        standing = records[to_destroy(records)]
-        listed = standing.head(LISTED_NESTS)
+        listed = results.nests.head(LISTED_NESTS).join(records[["file", "row", "id"]])
         return render(
             "report.html",
             results=results,
@@ -36,7 +37,7 @@ def report_html(results: Results) -> str:
             latest=seen(records)[records["used"]].max(),
             candidates=list(results.candidates.itertuples()),
             route=results.route,
-            standing=len(standing),
+            standing=len(results.nests),
             to_destroy=listed.assign(
                 id=shown_ids(listed, records).fillna(""),
                 place=places(listed["latitude"], listed["longitude"]),
@@ -45,6 +46,8 @@ def report_html(results: Results) -> str:
             weekly=weekly,
             uncharted=uncharted,
             wording=wording,
+            week=week,
+            outcomes=OUTCOMES["search"],
         )
 
 

@@ -11,6 +11,7 @@ from nestfinder.output.fieldsheet import field_sheet
 from nestfinder.output.folder import publish
 from nestfinder.output.geopackage import geopackage
 from nestfinder.output.language import language
+from nestfinder.output.public import public_html
 from nestfinder.output.report import report_html
 from nestfinder.output.tables import csv_bytes
 from nestfinder.output.waypoints import routes, waypoints
@@ -41,6 +42,7 @@ def save_report(results: Results, folder: str | Path, *, inputs: Sequence[Path])
         HISTORY: exports.history_json(results.history),
         "rounds.csv": exports.rounds_csv(results.rounds) if results.rounds else None,
         "surface.tif": exports.surface_tif(results.raster) if results.raster else None,
+        "public.html": public_html(results).encode() if options.public else None,
         "plan.gpkg": geopackage(results) if options.gpkg else None,
     }
     return publish(folder, files | for_crews, inputs=inputs)

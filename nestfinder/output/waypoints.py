@@ -4,8 +4,7 @@ import pandas as pd
 
 from nestfinder.analysis.results import Results
 from nestfinder.output.language import _, day
-from nestfinder.output.messages.sites import site_facts
-from nestfinder.output.messages.week import last_visit
+from nestfinder.output.messages.sites import last_visit, site_facts
 
 
 def waypoints(results: Results) -> pd.DataFrame:

@@ -3,8 +3,9 @@
 from typing import Any
 
 import pandas as pd
+from babel.dates import format_skeleton
 
-from nestfinder.output.language import N_, _, day, distance, ngettext, number, percent
+from nestfinder.output.language import N_, _, day, distance, locale, ngettext, number, percent
 
 GRADES = {"strong": N_("strong"), "moderate": N_("moderate"), "weak": N_("weak")}
 
@@ -63,6 +64,26 @@ def support(site: Any) -> str:
     return ", ".join(filter(None, named)) or _("no hornet seen nearby this season")
 
 
+def last_visit(site: Any) -> str:
+    """What came of a crew's last try at a site or a nest. Nothing, if it has had none."""
+    if pd.isna(site.visit_outcome):
+        return ""
+    barred = site.visit_outcome == "no access"
+    if pd.isna(site.visited):
+        return _("no access last time") if barred else _("searched before, nothing found")
+    when = day_and_month(site.visited)
+    return (
+        _("no access on {day}", day=when)
+        if barred
+        else _("searched on {day}, nothing found", day=when)
+    )
+
+
+def day_and_month(when: Any) -> str:
+    """A date in words, without its year."""
+    return format_skeleton("MMMMd", pd.Timestamp(when), locale=locale())
+
+
 def site_facts(site: Any) -> list[tuple[str, str]]:
     """What a crew should know of a site, as names and values."""
     odds = {"chance": percent(site.chance), "radius": distance(site.radius_m)}
@@ -80,6 +101,8 @@ def site_facts(site: Any) -> list[tuple[str, str]]:
         ),
         (_("Site id"), site.site_id),
     ]
+    if tried := last_visit(site):
+        facts.append((_("Last visit"), tried))
     if not pd.isna(site.visit):
         facts.append((_("Visit"), _("stop {n} on the route", n=int(site.visit))))
     return facts

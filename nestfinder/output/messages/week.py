@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
-from babel.dates import format_skeleton
 from babel.lists import format_list
 
 from nestfinder.analysis.crews import Rounds
 from nestfinder.output.ids import shown_ids
 from nestfinder.output.language import N_, _, day, distance, locale, ngettext
 from nestfinder.output.messages.places import places
-from nestfinder.output.messages.sites import nests, position
+from nestfinder.output.messages.sites import day_and_month, nests, position
 from nestfinder.schema import Note
 
 #: A record's id, if a page may show it, its file and its row.
@@ -61,7 +60,7 @@ def queens(summary: dict[str, Any]) -> str:
     """How long it is until queens fly. Nothing, for undated records."""
     if (days := summary["days_until_queens_fly"]) is None:
         return ""
-    start = _day_and_month(summary["queens_fly"])
+    start = day_and_month(summary["queens_fly"])
     if days <= 0:
         return _(
             "Queens have been flying since about {day}. A nest that is destroyed now may already "
@@ -76,21 +75,6 @@ def queens(summary: dict[str, Any]) -> str:
         "new colonies.",
         wait=wait,
         day=start,
-    )
-
-
-def last_visit(site: Any) -> str:
-    """What came of a crew's last try at a site or a nest. Nothing, if it has had none."""
-    if pd.isna(site.visit_outcome):
-        return ""
-    barred = site.visit_outcome == "no access"
-    if pd.isna(site.visited):
-        return _("no access last time") if barred else _("searched before, nothing found")
-    when = _day_and_month(site.visited)
-    return (
-        _("no access on {day}", day=when)
-        if barred
-        else _("searched on {day}, nothing found", day=when)
     )
 
 
@@ -113,7 +97,7 @@ def duration(hours: float) -> str:
     >>> duration(7.49), duration(0.2)
     ('7 h 30', '10 min')
     """
-    whole, minutes = divmod(5 * round(hours * 12), 60)
+    whole, minutes = divmod(5 * max(round(hours * 12), 1), 60)
     return f"{whole} h {minutes:02}" if whole else f"{minutes} min"
 
 
@@ -182,7 +166,7 @@ def _reason(note: Note, site: Any, labels: dict[int, Label]) -> str:
                     "{what} up to {day}",
                     n,
                     what=what,
-                    day=_day_and_month(latest),
+                    day=day_and_month(latest),
                 )
             return (
                 _("New: {what} ({records}).", what=what, records=named)
@@ -236,7 +220,3 @@ def _named(labels: list[Label], total: int) -> str:
 def _and_more(names: list[str], more: int) -> str:
     listed = ", ".join(names)
     return _("{names} and {n} more", names=listed, n=more) if more > 0 else listed
-
-
-def _day_and_month(when: Any) -> str:
-    return format_skeleton("MMMMd", pd.Timestamp(when), locale=locale())
