@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ _NOTHING = ["", "-", "--", "NA", "N/A", "#N/A", "NaN", "NaT", "Null", "<Null>", 
 _BLANKS = [form for word in _NOTHING for form in (word, word.lower(), word.upper())]
 _NO_VALUES = pd.CategoricalDtype(pd.Index([], dtype=TEXT))
 _PADDING = " \t\r\n\0\xa0\u202f\u200b\ufeff"
+_HUGE = 1e30
 _SIGNS = str.maketrans("\u2212\u2013\u2014", "---")
 
 METRES = {"": 1.0, "m": 1.0, "km": 1000.0, "ft": 0.3048, "feet": 0.3048, "mi": 1609.344}
@@ -73,6 +75,11 @@ def blanks(rows: int) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(codes, dtype=_NO_VALUES, validate=False), copy=False)
 
 
+def no_text(rows: pd.Index) -> pd.Series:
+    """A column of text with nothing in it."""
+    return pd.Series(pd.array(pa.nulls(len(rows), pa.large_string()), TEXT), rows)
+
+
 def among(column: pd.Series, *values: str) -> Bools:
     """Which rows of a categorical column have one of these values."""
     codes, found = column.array.codes, np.zeros(len(column), dtype=bool)
@@ -126,27 +133,28 @@ def number(text: str, thousands: str = "") -> float:
         whole, mark, fraction = grouped.groups(default="")
         if mark != fraction[:1] and (fraction or whole.count(mark) > 1 or mark in thousands + " '"):
             text = whole.replace(mark, "") + fraction
-    if re.fullmatch(r"[-+]?(\d{1,30}([.,]\d*)?|[.,]\d+)(e-\d{1,3}|e\+?\d{1,2})?", text):
-        return float(text.replace(",", "."))
-    return math.nan
+    if not re.fullmatch(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", text):
+        return math.nan
+    return value if abs(value := float(text.replace(",", "."))) < _HUGE else math.nan
 
 
 def numbers(cells: pd.Series, parse: Callable[[str], float], thousands: str = "") -> Floats:
     """Each cell's number. Plain decimals are read at once, and the rest by `parse`."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes, distinct = coded(cells)
-        if not len(distinct):
-            return np.full(len(cells), np.nan)
         return np.append(numbers(pd.Series(distinct), parse, thousands), np.nan).take(codes)
-    result, given = np.full(len(cells), np.nan), filled(cells)
+    if not thousands:
+        with suppress(pa.ArrowInvalid):
+            values = pc.cast(pa.array(cells), pa.float64())
+            if pc.all(pc.less(pc.abs(values), _HUGE), min_count=0).as_py():
+                return np.require(values, requirements="W")
     fraction = r"(\d{1,2}|\d{4,})" if thousands else r"\d+"
     simple = cells.str.fullmatch(rf"-?\d{{1,20}}([.,]{fraction})?".replace(r"\d", "[0-9]"))
     simple = simple.to_numpy(dtype=bool)
-    decimals = cells if simple.all() else cells[simple]
-    if decimals.str.contains(",", regex=False).any():
-        decimals = decimals.str.replace(",", ".")
-    result[simple] = np.asarray(pc.cast(pa.array(decimals), pa.float64()))
-    result[given & ~simple] = each(cells[given & ~simple], parse)
+    decimals = pc.replace_substring(pa.array(cells.where(simple)), ",", ".")
+    result = np.require(pc.cast(decimals, pa.float64()), requirements="W")
+    if (rest := filled(cells) & ~simple).any():
+        result[rest] = each(cells[rest], parse)
     return result
 
 
@@ -170,5 +178,4 @@ def quantities(cells: pd.Series, units: Mapping[str, float], thousands: str = ""
         return number(amount, thousands) * (units.get(unit, math.nan) / usual if unit else 1)
 
     amounts = numbers(cells, parse, thousands)
-    amounts *= usual
-    return amounts
+    return amounts if usual == 1 else amounts * usual

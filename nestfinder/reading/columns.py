@@ -7,14 +7,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from nestfinder.reading.cells import among, blanks, categories, filled, labels, tidy
+from nestfinder.reading.cells import among, blanks, categories, filled, labels, no_text, tidy
 from nestfinder.reading.roles import POSITIONS, assign_roles
 from nestfinder.reading.tables import Table
 from nestfinder.reading.titles import read_title
 from nestfinder.reading.vocabulary import UNKNOWN, fold, languages, source_of
-from nestfinder.schema import TEXT, Bools
+from nestfinder.schema import Bools
 
 
 class Columns:
@@ -60,9 +59,7 @@ class Columns:
     def text(self, role: str) -> pd.Series:
         """A role's cells as text, which is quicker where few of them repeat."""
         if role not in self:
-            return pd.Series(
-                pd.array(pa.nulls(len(self), pa.large_string()), TEXT), self._blank.index
-            )
+            return no_text(self._blank.index)
         return tidy(self.table.cells[self.roles[role][0]])
 
     def has(self, role: str) -> Bools:

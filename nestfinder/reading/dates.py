@@ -122,7 +122,8 @@ def read_dates(
                 f"the month first, and {cause}. Add --date-order dmy or --date-order mdy."
             )
         day, latest = _days(texts, order)
-        day, latest = day.take(codes), np.where(np.isnat(day), latest, NO_DAY).take(codes)
+        latest[~np.isnat(day)] = NO_DAY
+        day, latest = day.take(codes), none if np.isnat(latest).all() else latest.take(codes)
         hours = _utc_hours(distinct[role])
         if not np.isnan(hours).all():
             shift = (hours[codes] + np.round(longitude / 15)) // 24

@@ -26,7 +26,7 @@ _HOURS |= {"min": 1 / 60, "minutes": 1 / 60}
 
 @dataclass(frozen=True)
 class Effort:
-    """The measures by column of the records, NaN for rows of another kind, and their faults."""
+    """The measures that a table has, NaN in rows of another kind, and their faults."""
 
     measures: dict[str, Floats]
     faults: dict[Reason, Bools]
@@ -38,25 +38,26 @@ def read_effort(columns: Columns, kind: pd.Series, absent: Bools, days_out: Any)
     """Read the measures. `days_out` is the time from each trap's setting to its date, if known."""
     flights, traps, searches = (among(kind, one) for one in (Kind.FLIGHT, Kind.TRAP, Kind.SEARCH))
     measures, faults = {}, {}
-    for role, rows, read, most, reason in (
-        ("bearing_deg", flights, _bearings, 360, Reason.BAD_BEARING),
-        ("round_trip_min", flights, _minutes, math.inf, Reason.BAD_TIME),
-        ("days", traps, _days, math.inf, Reason.BAD_DAYS),
-        ("radius_m", searches, _radii, math.inf, Reason.BAD_RADIUS),
-        ("detection", searches, _chances, 1, Reason.BAD_DETECTION),
+    for role, rows, read, sound, reason in (
+        ("bearing_deg", flights, _bearings, lambda v: (v >= 0) & (v <= 360), Reason.BAD_BEARING),
+        ("round_trip_min", flights, _minutes, lambda v: v > 0, Reason.BAD_TIME),
+        ("days", traps, _days, lambda v: v > 0, Reason.BAD_DAYS),
+        ("radius_m", searches, _radii, lambda v: v > 0, Reason.BAD_RADIUS),
+        ("detection", searches, _chances, lambda v: (v >= 0) & (v <= 1), Reason.BAD_DETECTION),
     ):
-        values = measures[role] = np.full(len(rows), np.nan)
         if (given := rows & columns.has(role)).any():
-            values[given] = read(columns[role][given], columns)
-            # A measure with a top, which is a bearing or a chance, may be 0.
-            faults[reason] = given & ~(
-                (values <= most) & (values > 0 if most > 360 else values >= 0)
-            )
-    faults[Reason.NO_MEASURE] = (
-        flights & ~columns.has("bearing_deg") & ~columns.has("round_trip_min")
-    )
+            measures[role] = np.full(len(rows), np.nan)
+            measures[role][given] = read(columns[role][given], columns)
+            faults[reason] = given & ~sound(measures[role])
+    measured = columns.has("bearing_deg") | columns.has("round_trip_min")
+    faults[Reason.NO_MEASURE] = flights & ~measured
     if "date_set" in columns:
-        np.copyto(measures["days"], days_out, where=traps & ~columns.has("days") & (days_out > 0))
+        known = traps & ~columns.has("days") & (days_out > 0)
+        measures["days"] = np.where(known, days_out, measures.get("days", np.nan))
+    if "hours" in columns:
+        measures["hours"] = _durations(columns["hours"], _HOURS, 1)
+    if "count" not in columns and not traps.any():
+        return Effort(measures, faults, columns.none())
 
     count = quantities(columns["count"], {}, columns.thousands)
     count[among(columns.meanings(columns["count"], "outcome", "answer"), "nothing", "no")] = 0
@@ -67,10 +68,8 @@ def read_effort(columns: Columns, kind: pd.Series, absent: Bools, days_out: Any)
     untouched = uncounted & np.isnan(count) & ~columns.has("date") & ~columns.has("days")
     faults[Reason.NOT_CHECKED] = untouched
     faults[Reason.BAD_COUNT] = (count < 0) | traps & np.isnan(count)
-    none_seen = (count == 0) & ~flights & ~traps & ~searches
-    count[~traps] = np.nan
-    hours = _durations(columns["hours"], _HOURS, 1)
-    return Effort(measures | {"count": count, "hours": hours}, faults, none_seen)
+    measures["count"] = np.where(traps, count, np.nan)
+    return Effort(measures, faults, (count == 0) & ~flights & ~traps & ~searches)
 
 
 def _bearings(cells: pd.Series, columns: Columns) -> Floats:
@@ -92,8 +91,7 @@ def _durations(cells: pd.Series, units: dict[str, float], hour: float) -> Floats
         found = re.fullmatch(r"(\d+) ?[:hu] ?(\d\d)(:\d\d)?", text)
         return (int(found[1]) + int(found[2]) / 60) * hour if found else math.nan
 
-    amounts = quantities(cells, units)
-    return np.fmax(amounts, each(cells, from_clock), out=amounts) if cells.name else amounts
+    return np.fmax(quantities(cells, units), each(cells, from_clock))
 
 
 def _radii(cells: pd.Series, columns: Columns) -> Floats:

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from nestfinder.reading.cells import filled
+from nestfinder.reading.cells import filled, no_text
 from nestfinder.reading.columns import Columns
 from nestfinder.reading.vocabulary import SOURCES
 from nestfinder.schema import OWN_ID, Bools
@@ -35,9 +37,11 @@ def shown_ids(ids: pd.Series, *, asked: bool = False) -> pd.Series:
     if not given.any():
         return ids
     digits = _where(ids.str.isdecimal())
-    length = ids.str.len().to_numpy(dtype=float, na_value=0)
-    # Among short numbers, one of nine digits or more is a phone's.
-    shown = digits & ((length < 9) | (length < np.median(length[given]) + 3))
+    length = np.asarray(pc.binary_length(pa.array(ids)).fill_null(0))
+    shown = digits & (length < 9)
+    if (digits & ~shown).any():
+        # A number this long is a phone's, unless most ids are numbers of about its length.
+        shown |= digits & (length < np.median((length * digits)[given]) + 3)
     doubtful = given & (~digits | (length >= 9))
     if doubtful.any():
         rest = ids[doubtful]
@@ -85,8 +89,8 @@ def _codes(ids: pd.Series, *, asked: bool) -> Bools:
 
 def _guids(ids: pd.Series) -> pd.Series:
     """The ids that are unique the world over, in one spelling."""
-    if not (ids.str.len() >= 36).any():
-        return ids.iloc[:0].reindex(ids.index)
+    if not pc.any(pc.greater_equal(pc.binary_length(pa.array(ids)), 36)).as_py():
+        return no_text(ids.index)
     return ids.where(ids.str.fullmatch(_GUID)).str.lower().str.strip("{}").str[-36:]
 
 

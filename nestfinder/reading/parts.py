@@ -18,15 +18,16 @@ from nestfinder.reading.kinds import read_kinds
 from nestfinder.reading.measures import declination_deg
 from nestfinder.reading.positions import read_positions
 from nestfinder.reading.removals import Fate, read_removals
-from nestfinder.reading.sheets import read_outcomes
+from nestfinder.reading.sheets import read_outcomes, require_timely
 from nestfinder.reading.taxa import read_species
-from nestfinder.reading.verdicts import absences, read_statuses
+from nestfinder.reading.verdicts import absences, beside_the_point, read_statuses
 from nestfinder.reading.vocabulary import fold, meaning, plain
 from nestfinder.schema import TEXT, Bools, Floats, Kind, Note, Reason
 
 REASONS = [reason.value for reason in Reason]
 #: The code of a row that has no reason against it. A lower code is a stronger reason.
 SOUND = len(REASONS)
+_MEASURES = ("bearing_deg", "round_trip_min", "count", "days", "radius_m", "detection", "hours")
 
 
 @dataclass(frozen=True)
@@ -71,15 +72,18 @@ def read_part(
     nests, sightings = among(kind, Kind.NEST), among(kind, Kind.SIGHTING)
     place = read_positions(columns, options, sheet, alone=alone)
     fate, removal_cells = read_removals(columns, nests, sheet)
-    cells = {role: columns[role] for role in ("reported", "date_set", "planned")}
-    cells |= {"date": _date_cells(columns, sightings), "removed": removal_cells}
+    cells = {role: columns[role] for role in ("date_set", "planned") if role in columns}
+    cells |= {"date": _date_cells(columns, sightings), "reported": columns["reported"]}
+    cells["removed"] = removal_cells
     order = options.date_order or columns.source.date_order
     dates = read_dates(cells, place.longitude, order, window, columns.name)
-    absent = absences(columns)
+    if "planned" in columns:
+        require_timely(columns, dates["date"].day, dates["planned"].day, sheet)
+    absent = absences(columns, nests)
     effort = read_effort(columns, kind, absent, _days_out(dates) if "date_set" in columns else None)
     # Finding nothing is part of the work of a trap or a search.
     looked = among(kind, Kind.TRAP, Kind.SEARCH)
-    absent = (absent | effort.none_seen) & ~looked
+    absent = (absent | effort.none_seen & ~beside_the_point(columns, "count", nests)) & ~looked
     reports = (nests | sightings) & ~sheet.rows
     species, matched = read_species(columns, options.species, looked)
 
@@ -105,8 +109,10 @@ def read_part(
             "reported": dates["reported"].day,
             "removed": removed,
             "species": species,
-            "status": read_statuses(columns, reports, absent, options.confirmed),
+            "status": read_statuses(columns, reports, nests, absent, options.confirmed),
             "kind": kind,
+            # One array serves for all the measures that a table lacks.
+            **dict.fromkeys(_MEASURES, pd.Series(np.full(len(columns), np.nan), copy=False)),
             **effort.measures,
             **{role: columns[role].array for role in ("station", "hornet", "crew", "photo")},
             "site_id": _site_ids(columns["site_id"]),
@@ -178,7 +184,9 @@ def _row_faults(columns: Columns, options: ReadOptions) -> dict[Reason, Bools]:
         total[-1] = any(
             meaning(text, "row") == "total" for text in table.cells.iloc[-1, :2].dropna()
         )
-    faults = {reason: table.cells.index.isin(rows) for reason, rows in table.faults.items()}
+    faults = {
+        reason: table.cells.index.isin(rows) for reason, rows in table.faults.items() if len(rows)
+    }
     return faults | {Reason.TOTAL: total, Reason.FILTERED: left_out}
 
 

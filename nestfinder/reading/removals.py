@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nestfinder.reading.cells import among, each, filled
+from nestfinder.reading.cells import among, blanks, each, filled
 from nestfinder.reading.columns import Columns
 from nestfinder.reading.dates import is_date
 from nestfinder.reading.sheets import Outcomes
 from nestfinder.reading.vocabulary import UNKNOWN
-from nestfinder.schema import TEXT, Bools
+from nestfinder.schema import TEXT, Bools, Kind
 
 
 class Fate(IntEnum):
@@ -26,11 +26,14 @@ class Fate(IntEnum):
 
 def read_removals(columns: Columns, nests: Bools, sheet: Outcomes) -> tuple[Any, pd.Series]:
     """Each row's `Fate`, and the cells that give a day of removal."""
-    days, dated = columns["removed"].iloc[:0].reindex(columns.table.cells.index), columns.none()
+    if not nests.any():
+        return np.zeros(len(nests), dtype=np.int8), blanks(len(nests))
+    days, dated = blanks(len(nests)).set_axis(columns.table.cells.index), columns.none()
     destroyed, stands, unclear = sheet.destroyed.copy(), columns.none(), []
     for cells in columns.all("removed"):
         is_day = nests & each(cells, is_date, False)
         days = days.astype(TEXT).mask(is_day & ~dated, cells.astype(TEXT))
+        days.name = cells.name if is_day.any() else days.name
         dated |= is_day
         word = columns.meanings(cells, "removed", "answer")
         destroyed |= among(word, "destroyed", "yes")
@@ -45,8 +48,8 @@ def read_removals(columns: Columns, nests: Bools, sheet: Outcomes) -> tuple[Any,
     presumed = among(status, "standing") | sheet.nest | columns.says_yes("standing")
     for cells in (columns["kind"], *columns.all("nest")):
         presumed |= among(columns.meanings(cells, "kind"), "standing")
-    if columns.title.standing is not None:
-        destroyed |= ~presumed & (not columns.title.standing)
+    if columns.title.kind == Kind.NEST and columns.title.standing is not None:
+        destroyed |= ~presumed & (not columns.title.standing and "removed" not in columns)
         presumed |= columns.title.standing
     # Records that are read again have a column that says which stand.
     kept_up = (destroyed & nests).any() and not filled(columns["standing"]).any()

@@ -110,15 +110,16 @@ def assign_roles(
     for role, listed in source.columns.items():
         own = [c for key in names(listed).whole for c in every.values() if whole[c.header] == key]
         take(role, [c for c in free(own, role) if c.sample or source.holds])
+    settled = {"status", *asked, *(role for role in _AXES if role in roles)}
     for patterns in (False, True):
         for role in ROLES:
-            if role == "status":
-                continue
-            if role in _SEVERAL or role not in roles:
+            if role not in settled and (role in _SEVERAL or role not in roles):
                 take(role, _named(free(columns, role), role, patterns=patterns))
     rest = [column for column in free(columns, "species") if column.sort != "other"]
     if "species" not in roles:
         take("species", [c for c in rest if _share(c, lambda t: bool(preset(t))) * c.share >= 0.1])
+    if not any(all(role in roles for role in way) for way in POSITIONS):
+        take("position", [column for column in rest if _fits(column, "position")])
     if "status" not in asked:
         own = [every[header] for header in roles.pop("status", [])]
         own += [c for c in columns if fold(source.columns.get("status", "-")) in c.keys]
@@ -139,7 +140,7 @@ def _column(table: Table, header: str, source: Source) -> _Column:
     sample = [text for text in spread if text]
     share = len(sample) / max(len(spread), 1)
     if not sample and len(cells) > _SAMPLE_ROWS:
-        sample = tidy(cells[filled(cells) & (cells != "")]).dropna()[:_SAMPLE_ROWS].tolist()
+        sample = tidy(pd.Series(cells.unique())).dropna()[:_SAMPLE_ROWS].tolist()
     own_name = re.sub(source.prefix, "", header)
     keys = tuple(dict.fromkeys([*header_keys(header), *header_keys(own_name)]))
     cut = fold(re.sub(r"_\d$", "", header)) if table.short_names and len(header) >= 9 else ""

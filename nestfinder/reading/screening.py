@@ -153,12 +153,14 @@ def _exclude_misplaced(records: pd.DataFrame, codes: Any, parts: Sequence[Part])
             continue
         rows = rows[:: len(rows) // 1000 + 1]
         middle = rows[np.argsort(longitude[rows])[len(rows) // 2]]
-        if slip := slips.wrong_way_round(latitude[middle], longitude[middle]):
+        if found_slips := slips.wrong_way_round(latitude[middle], longitude[middle]):
             y, x = (part.roles.get(a, part.roles.get(b, [""]))[0] for a, b in _AXES)
             swap = f'Add --column "latitude={x}" --column "longitude={y}"' if y else "Swap them"
-            cause = f"latitude and longitude seem to be swapped. {swap}"
-            if slip == Reason.LOST_SIGN:
-                cause = "a minus sign seems to be lost. Add it, or write W or S after the numbers"
+            causes = {
+                Reason.SWAPPED: f"latitude and longitude seem to be swapped. {swap}",
+                Reason.LOST_SIGN: "a minus sign seems to be lost. Add it, or write W or S there",
+            }
+            cause = ". Or else ".join(text for slip, text in causes.items() if slip in found_slips)
             raise InputError(
                 f"{part.name}: its positions, such as {latitude[middle]:g}, {longitude[middle]:g}, "
                 f"are at sea or far from any town, and {cause}. {_AS_GIVEN}"

@@ -1,6 +1,9 @@
 """What the crews wrote on a field sheet."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from nestfinder.errors import InputError
 from nestfinder.reading.cells import among, each, filled
@@ -61,3 +64,13 @@ def read_outcomes(columns: Columns) -> Outcomes:
     # A standing nest keeps the position by which its other reports are found.
     placed = (nest | rows & hornets) & located & ~known_nest
     return Outcomes(rows, rows & worked, nest, rows & destroyed, rows & hornets, placed, faults)
+
+
+def require_timely(columns: Columns, done: Any, planned: Any, sheet: Outcomes) -> None:
+    """Refuse work that is dated about a year or more from the plan that asked for it."""
+    astray = sheet.worked & (np.abs(done - planned) > np.timedelta64(300, "D"))
+    for row, text in columns["date"][astray].items():
+        raise InputError(
+            f"{columns.name}, row {row}: {text} is far from the day in the column planned. "
+            "Check its year, or if it is right, clear that row's planned day."
+        )

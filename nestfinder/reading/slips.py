@@ -9,12 +9,12 @@ import pandas as pd
 from nestfinder.schema import Bools, Floats, Reason
 from nestfinder.spatial.boxes import Box, great_circle
 from nestfinder.spatial.land import Water, outline
-from nestfinder.spatial.places import nearest_towns
+from nestfinder.spatial.places import nearest_towns, towns
 
 #: A few dates this long after all the others would set the plan's day by themselves.
 GAP_DAYS = 90
 #: A position this far from land is in the open sea, and one this near a town is among people.
-OPEN_SEA_M, NEAR_TOWN_M = 10_000, 30_000
+OPEN_SEA_M, NEAR_TOWN_M = 10_000, 25_000
 #: How far a slip must move a row to be noticed at all, on land, and whatever the other rows do.
 LEAST_M, FAR_M, REMOTE_M = 50_000, 200_000, 1_000_000
 
@@ -63,7 +63,7 @@ def out_of_turn(days: Any, ahead: Bools, ids: pd.Series) -> tuple[Bools, Bools]:
     it would have been the next row, or in a table with no order, a typical one.
     """
     rest, none = ~np.isnat(days) & ~ahead, np.zeros(len(days), dtype=bool)
-    if rest.sum() < 4 or not ahead.any():
+    if rest.sum() < 2 or not ahead.any():
         return none, none
     number, place = (days - days[rest].min()) / _DAY, np.arange(len(days), dtype=float)
     serial = ids.str.extract(r"^\D*(\d{1,15})$", expand=False).astype(float).to_numpy()
@@ -77,13 +77,18 @@ def out_of_turn(days: Any, ahead: Bools, ids: pd.Series) -> tuple[Bools, Bools]:
             break
     else:
         mistyped, suspect = none, inside
-    fits = (number - span[0]) % 365.25 <= span[1] - span[0]
-    return mistyped, suspect & fits & (ahead.sum() == 1 and rest.sum() >= 20)
+
+    def fits(first: float, last: float) -> Bools:
+        return (number - first) % 365.25 <= last - first
+
+    # A few rows are in order by chance.
+    mistyped = mistyped & (rest.sum() >= 5 or fits(old.min() - 30, old.max() + 30))
+    return mistyped, suspect & fits(*span) & (ahead.sum() == 1 and rest.sum() >= 20)
 
 
 def misplaced(latitude: Floats, longitude: Floats) -> dict[Reason, Bools]:
     """The positions that are slips, by reason. The key OUTLIER has those where either may be."""
-    cell, _ = pd.factorize(_key(latitude, longitude, 0.02))
+    cell, _ = pd.factorize(_key(latitude, longitude, 0.02), sort=True, size_hint=1000)
     rows = np.bincount(cell)
     y, x = (np.bincount(cell, axis) / rows for axis in (latitude, longitude))
 
@@ -104,25 +109,24 @@ def misplaced(latitude: Floats, longitude: Floats) -> dict[Reason, Bools]:
     return {Reason.PLACEHOLDER: blank} | {r: at[cell] for r, at in found.items() if at.any()}
 
 
-def wrong_way_round(latitude: float, longitude: float) -> Reason | None:
-    """The slip that a whole table has, given a position in its middle.
+def wrong_way_round(latitude: float, longitude: float) -> set[Reason]:
+    """The slips that a whole table may have, given a position in its middle.
 
     That position lies far from any town, and what was meant lies by a town, or for swapped axes,
     on land instead of in the open sea.
     """
-    if _town_m(latitude, longitude, 2 * NEAR_TOWN_M) < np.inf:
-        return None
-    at_sea = _in_open_sea(latitude, longitude)
-    for reason, matrix in _SLIPS[3::-1]:
+    if _by_town(latitude, longitude, NEAR_TOWN_M):
+        return set()
+    at_sea, found = _in_open_sea(latitude, longitude), set()
+    for reason, matrix in _SLIPS[:4]:
         y, x = np.dot(matrix, [latitude, longitude])
         # A minus sign is lost, not gained.
         if abs(y) > 90 or (reason == Reason.LOST_SIGN and (y > latitude or x > longitude)):
             continue
-        if _town_m(y, x, NEAR_TOWN_M if at_sea else NEAR_TOWN_M / 3) < np.inf:
-            return reason
-        if at_sea and reason == Reason.SWAPPED and abs(y) < 72 and not _in_open_sea(y, x):
-            return reason
-    return None
+        ashore = at_sea and reason == Reason.SWAPPED and abs(y) < 72 and not _in_open_sea(y, x)
+        if ashore or _by_town(y, x, NEAR_TOWN_M if at_sea else NEAR_TOWN_M / 3):
+            found.add(reason)
+    return found
 
 
 def _mirrored(y: Floats, x: Floats, rows: Any) -> dict[Reason, Bools]:
@@ -133,8 +137,11 @@ def _mirrored(y: Floats, x: Floats, rows: Any) -> dict[Reason, Bools]:
     """
     found = {reason: np.zeros(len(y), dtype=bool) for reason in (*dict(_SLIPS), Reason.OUTLIER)}
     around, close = _near(y, x, rows, 0.5), _near(y, x, rows, 0.05)
+    bounds = Box.around(y, x, 2 * LEAST_M)
     for reason, matrix in _SLIPS:
         to_y, to_x = np.dot(matrix, [y, x])
+        if not bounds.holds(to_y, to_x).any():
+            continue
         moved_m, matched = great_circle(y, x, to_y, to_x)[0], close(to_y, to_x) > 0
         side = (to_y + 2 * to_x > y + 2 * x).astype(int)
         share = np.bincount(side, rows * matched, 2) / np.maximum(np.bincount(side, rows, 2), 1)
@@ -151,10 +158,8 @@ def _mirrored(y: Floats, x: Floats, rows: Any) -> dict[Reason, Bools]:
     return found
 
 
-def _key(latitude: Floats, longitude: Floats, size_deg: float) -> Any:
-    return np.floor(latitude / size_deg).astype(int) * 2**20 + np.floor(
-        longitude / size_deg
-    ).astype(int)
+def _key(latitude: Floats, longitude: Floats, size_deg: float) -> Floats:
+    return np.floor(latitude / size_deg) * 2**20 + np.floor(longitude / size_deg)
 
 
 def _near(y: Floats, x: Floats, rows: Any, size_deg: float) -> Any:
@@ -184,5 +189,5 @@ def _in_open_sea(latitude: float, longitude: float) -> bool:
     return outline(Box.around([latitude], [longitude], OPEN_SEA_M)).land.is_empty
 
 
-def _town_m(latitude: float, longitude: float, within_m: float) -> float:
-    return nearest_towns([latitude], [longitude], within_m)["distance_m"].fillna(np.inf).item()
+def _by_town(latitude: float, longitude: float, within_m: float) -> bool:
+    return not towns(Box.around([latitude], [longitude], within_m)).empty

@@ -6,7 +6,7 @@ import pandas as pd
 
 from nestfinder.reading.cells import among, each, filled, first_of
 from nestfinder.reading.columns import Columns
-from nestfinder.reading.vocabulary import UNKNOWN, fold
+from nestfinder.reading.vocabulary import UNKNOWN, fold, names
 from nestfinder.schema import Bools, Status
 
 _TOPICS = {"status": ("status", "review", "answer", "removed"), "presence": ("presence", "answer")}
@@ -14,14 +14,20 @@ _TOPICS = {"status": ("status", "review", "answer", "removed"), "presence": ("pr
 _CONFIRMING = (Status.CONFIRMED, "present", "yes", "destroyed", "standing")
 
 
-def absences(columns: Columns) -> Bools:
-    """Which rows say that no hornet was there."""
+def absences(columns: Columns, nests: Bools) -> Bools:
+    """Which rows say that nothing was there."""
     presence = columns.meanings(columns["presence"], *_TOPICS["presence"])
-    return among(presence, "absent", "no") | columns.says_yes("absence")
+    absent = among(presence, "absent", "no") & ~beside_the_point(columns, "presence", nests)
+    return absent | columns.says_yes("absence")
+
+
+def beside_the_point(columns: Columns, role: str, nests: Bools) -> Bools:
+    """The nests, if a role's column is about hornets: a nest is one though none was seen at it."""
+    return nests & (role in columns and fold(str(columns[role].name)) in names("*{hornet}*"))
 
 
 def read_statuses(
-    columns: Columns, reports: Bools, absent: Bools, confirmed: Sequence[str]
+    columns: Columns, reports: Bools, nests: Bools, absent: Bools, confirmed: Sequence[str]
 ) -> pd.Series:
     """Each row's `Status`. `confirmed` has the words of --confirmed.
 
@@ -33,6 +39,8 @@ def read_statuses(
     for role in filter(columns.__contains__, _TOPICS):
         cells = columns[role]
         judged = ~each(cells, lambda text: fold(text) in admitted, "" in admitted)
+        if role == "presence":
+            judged &= ~beside_the_point(columns, role, nests)
         verdict = columns.meanings(cells, *_TOPICS[role])
         # "Active" and "planned" say no to a removal, but nothing of the record.
         denied = among(columns.meanings(cells, *_TOPICS[role][:3]), Status.REJECTED, "no", "absent")

@@ -369,3 +369,44 @@ def test_shapes_come_in_degrees(tmp_path):
         read_shapes(projected.iloc[0])
     with pytest.raises(InputError, match="holds no shapes"):
         read_shapes(shapely.Polygon())
+
+
+def test_a_gbif_archive_is_read_from_its_core(pack):
+    terms = ["decimalLatitude", "decimalLongitude"]
+    copy = section("extension", "Occurrence", terms).replace("Occurrence.txt", "verbatim.txt")
+    members = {
+        "meta.xml": metafile(section("core", "Occurrence", terms), copy),
+        "Occurrence.txt": "a\tb\tc\n7\t50.5\t4.5\n",
+        "verbatim.txt": "a\tb\tc\n7\t4.5\t50.5\n",
+    }
+    assert nestfinder.read(pack(members))["latitude"].tolist() == [50.5]
+    del members["Occurrence.txt"]
+    with pytest.raises(InputError, match="does not match its meta.xml"):
+        nestfinder.read(pack(members))
+
+
+@pytest.mark.parametrize("stray", ["Z1000000", "XFD1048576"])
+def test_a_stray_cell_far_down_a_workbook_costs_little(workbook, stray, fates):
+    path = workbook(Data=[list(TRUTH), *zip(*TRUTH.values(), strict=True)])
+    book = openpyxl.load_workbook(path)
+    book["Data"][stray] = "x"
+    book.save(path)
+    code = "import sys, nestfinder; nestfinder.check(sys.argv[1]); print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", code, path], capture_output=True, check=True)
+    assert b"python_calamine" not in run.stdout.split(), "which holds every cell of the span"
+    records = nestfinder.read(path)
+    assert_truth(records[:2])
+    assert fates(records)[2:] == [Reason.NO_POSITION]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["a.geojson", "a.json"])
+def test_an_impossible_date_costs_no_file(write, points, days, name):
+    text = points.assign(date=["2024-08-13", "2024-02-30"]).to_json()
+    assert days(nestfinder.read(write(text, name))["date"]) == ["2024-08-13", ""]
+
+
+def test_columns_that_a_file_lacks_can_be_filled_one_by_one(frame):
+    records = nestfinder.read(frame)
+    records.loc[0, "count"] = 3
+    assert records[["days", "radius_m"]].isna().all(axis=None)
