@@ -1,5 +1,6 @@
 """Seasons and dates. A season begins on 1 April in the north, and on 1 October in the south."""
 
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from nestfinder.schema import Bools, Floats
 SPRING_MONTHS = 2
 #: From this month of a season on, counting from 0, its colonies are dead or dying.
 WINTER_MONTH = 9
+#: New queens start to leave this many months into a season: on 1 October in the north.
+QUEENS_MONTH = 6
 
 
 def seen(records: pd.DataFrame) -> pd.Series:
@@ -49,3 +52,38 @@ def in_spring(days: Any, latitude: Any) -> Bools:
     """Which dates fall in the months when the only hornets are queens."""
     months = season_month(days, latitude)
     return months - 12 * np.floor(months / 12) < SPRING_MONTHS  # `%` is slow on NaN
+
+
+def months(days: Any, latitude: Any) -> Floats:
+    """`season_month`, with the part of the month that has passed by noon.
+
+    >>> (months(["2024-04-01", "2024-09-16"], 50) % 12).round(2).tolist()
+    [0.02, 5.52]
+    """
+    codes, distinct = pd.factorize(np.atleast_1d(np.asarray(days, dtype="datetime64[s]")))
+    index = pd.DatetimeIndex(distinct)
+    north = season_month(distinct, 1) + (index.day - 0.5) / index.days_in_month
+    return np.append(north, np.nan)[codes] - 6 * (np.asarray(latitude) < 0)
+
+
+def first_day(month: int, southern: bool) -> date:
+    """The day on which a month of `season_month` begins."""
+    return np.datetime64(month + (9 if southern else 3), "M").item()
+
+
+def queens_fly(year: int, southern: bool) -> date:
+    """The day on which the new queens of the season that began in this year start to leave."""
+    return first_day(12 * (year - 1970) + QUEENS_MONTH, southern)
+
+
+def built(month: Any) -> Floats:
+    """The share of a season's nests that stand where they will stay, so many months into it.
+
+    Colonies move out of their primary nests from May to July (vespavelutina.eu).
+    """
+    return np.interp(month, [1, 4], [0.001, 1])
+
+
+def queens_flown(month: Any) -> Floats:
+    """The share of a colony's new queens that have left it, so many months into its season."""
+    return np.interp(month, [QUEENS_MONTH, WINTER_MONTH - 1], [0, 1])

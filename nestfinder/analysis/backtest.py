@@ -14,12 +14,13 @@ from nestfinder import clustering, progress, seasons
 from nestfinder.analysis.fit import fit
 from nestfinder.analysis.inputs import Area, input_paths, read_area, usable
 from nestfinder.analysis.observations import Observations, observe, without
-from nestfinder.analysis.picking import ground, method_named, pick
+from nestfinder.analysis.picking import pick, rules
 from nestfinder.errors import InputError, OptionError
 from nestfinder.options import BacktestOptions, ClusterOptions, ReadOptions
-from nestfinder.planning.ground import Ground
-from nestfinder.reading import load
-from nestfinder.schema import Floats, Ints, Kind, Reason
+from nestfinder.planning.greedy import Rules
+from nestfinder.planning.sites import finds, on_heat_map
+from nestfinder.reading import Intake, load
+from nestfinder.schema import Floats, Kind, Reason
 from nestfinder.seasons import season
 from nestfinder.spatial import binning
 
@@ -41,6 +42,9 @@ class Scores:
     #: The nests found by the first n sites, a column for each method.
     by_budget: pd.DataFrame
     later_nests: int
+    #: The nests that the plan expected in its circles.
+    stated: float
+    intake: Intake
     options: BacktestOptions
     inputs: list[Path]
 
@@ -65,19 +69,21 @@ def backtest(source: Any, chosen: BacktestOptions) -> Scores:
         )
     rng = np.random.default_rng(chosen.seed)
     fitted = fit(seen, intake.species, chosen)
-    sites = pick(seen, fitted, area, chosen).xy[: chosen.k]
+    picks = pick(seen, fitted, area, chosen)
+    sites, stated = picks.xy[: chosen.k], float(picks.adds[: chosen.k].sum())
     known = whole.records[whole.used(Kind.NEST) & whole.current]
     known_xy = seen.projection.to_metres(known["latitude"], known["longitude"])
-    rules = ground(fitted, area, chosen)
-    plans = {chosen.method: [sites]} | _controls(seen, rules, chosen, sites, known_xy, rng)
+    allowed = rules(fitted, area, chosen)
+    plans = {chosen.method: [sites]} | _controls(seen, allowed, chosen, sites, known_xy, rng)
+    plans["heat map"] = [on_heat_map(fitted.model, chosen.radius_m, allowed, chosen.k)]
     land = _land(np.vstack([seen.xy[seen.positive], nests]), chosen.radius_m, rng)
 
     rows, curves = [], {}
     for name, draws in progress.track(plans.items(), "Scoring", len(plans)):
         each = pd.DataFrame([finds(draw, nests, chosen.radius_m) for draw in draws])
         found = each.fillna(0).to_numpy(dtype=float)
-        if name == chosen.method and not method_named(name).cluster:
-            both = -fitted.model.surface.at(np.vstack([nests, land]), chosen.radius_m / 5)
+        if name == "forage":
+            both = -fitted.model.intensity.at(np.vstack([nests, land]), chosen.radius_m / 5)
             hits = _hit_scores(both[: len(nests)], both[len(nests) :])
         else:
             apart = ([KDTree(draw).query(xy)[0] for xy in (nests, land)] for draw in draws)
@@ -85,7 +91,9 @@ def backtest(source: Any, chosen: BacktestOptions) -> Scores:
         rows.append({"method": name, "sites": found.shape[1], **_scores(found, hits, rng)})
         curves[name] = pd.Series(found.mean(axis=0).cumsum()).rename(lambda n: n + 1)
     inputs = input_paths(intake, chosen)
-    return Scores(pd.DataFrame(rows), pd.DataFrame(curves), len(nests), chosen, inputs)
+    return Scores(
+        pd.DataFrame(rows), pd.DataFrame(curves), len(nests), stated, intake, chosen, inputs
+    )
 
 
 def later_nests(source: Any, options: ReadOptions, until: date | None, area: Area) -> Floats:
@@ -109,21 +117,9 @@ def later_nests(source: Any, options: ReadOptions, until: date | None, area: Are
     return xy[area.holds(xy)]
 
 
-def finds(sites: Floats, nests: Floats, radius_m: float) -> Ints:
-    """The nests within each site's circle that no earlier site has found.
-
-    >>> finds(np.array([[0.0, 0], [600, 0]]), np.array([[300.0, 0], [1000, 0], [2000, 0]]), 500)
-    array([1, 1])
-    """
-    site, nest, _ = binning.pairs(sites, nests, radius_m)
-    first = np.full(len(nests), len(sites))
-    np.minimum.at(first, nest, site)
-    return np.bincount(first, minlength=len(sites) + 1)[:-1]
-
-
 def _controls(
     seen: Observations,
-    rules: Ground,
+    allowed: Rules,
     options: BacktestOptions,
     sites: Floats,
     known: Floats,
@@ -136,21 +132,22 @@ def _controls(
 
     def first(points: Floats) -> Floats:
         """The first k that keep the rules for sites."""
-        taken = replace(rules)
-        for point in points[rules.in_area(points)]:
-            if len(taken.sites) == k:
+        taken = np.zeros((0, 2))
+        for point in points[allowed.allows(points)]:
+            if len(taken) == k:
                 break
-            if taken.allows(point):
-                taken.take(point)
-        return taken.sites
+            if np.hypot(*(taken - point).T).min(initial=np.inf) >= allowed.separation_m:
+                taken = np.vstack([taken, point])
+        return taken
 
     def largest(method: str, range_m: float, seed: int) -> Floats:
         labels = clustering.cluster(xy, method, ClusterOptions(k=k), range_m=range_m, seed=seed)
         return first(clustering.centroids(xy, labels)[0])
 
     def some(points: Floats) -> list[Floats]:
-        points = points[rules.in_area(points)]
-        return [first(rng.permutation(points)[: 100 * k]) for _ in range(DRAWS)]
+        points = points[allowed.allows(points)]
+        count = min(len(points), 10 * k + 1000 * bool(allowed.separation_m))
+        return [first(rng.choice(points, count, replace=False)) for _ in range(DRAWS)]
 
     def moved(points: Floats, distance_m: float) -> Floats:
         angle = rng.uniform(0, 2 * np.pi, len(points))
@@ -188,7 +185,7 @@ def _scores(found: Floats, hits: Floats, rng: Generator) -> dict[str, float]:
     draw = rng.integers(len(by_site), size=(RESAMPLES, 1))
     again = by_site[draw, rng.integers(by_site.shape[1], size=(RESAMPLES, by_site.shape[1]))]
     samples = {
-        "nests_found": (by_site.sum(axis=1).mean(), again.sum(axis=1)),
+        "nests_found": (by_site.sum(axis=1).mean(), again.sum(axis=1).clip(max=len(hits))),
         "share_with_find": ((by_site > 0).mean(), (again > 0).mean(axis=1)),
         "hit_score": (hits.mean(), [rng.choice(hits, len(hits)).mean() for _ in range(RESAMPLES)]),
     }

@@ -158,7 +158,7 @@ def _scheduled_first(picks: Picks, scheduled: Ints) -> tuple[Picks, Ints]:
     ranks = np.zeros(len(picks.xy) + 1, dtype=np.intp)
     ranks[order + 1] = 1 + np.arange(len(order))
     members = None if picks.members is None else ranks[picks.members]
-    return replace(picks, xy=picks.xy[order], adds=picks.adds[order], members=members), order
+    return replace(picks, sites=[picks.sites[n] for n in order], members=members), order
 
 
 def _apart_m(first: pd.DataFrame, second: pd.DataFrame) -> Floats:

@@ -1,55 +1,67 @@
-"""Observations to the model's evidence, and the model fitted to it."""
+"""The model, fitted to the observations, the species and the user's rasters."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from nestfinder import progress, seasons
+from nestfinder import progress
+from nestfinder.analysis.evidence import evidence
 from nestfinder.analysis.observations import Observations
-from nestfinder.model import forage
-from nestfinder.model.flights import Flights
-from nestfinder.model.nests import Nests
-from nestfinder.model.searches import Searches
-from nestfinder.model.sightings import Sightings
-from nestfinder.model.traps import Traps
+from nestfinder.model.covariates import Covariate
+from nestfinder.model.fit import Model, fit_model
+from nestfinder.model.history import History
+from nestfinder.model.intensity import Factor
+from nestfinder.model.parameters import DISPERSAL_RANGES, RANGE_SD
+from nestfinder.model.snapshot import Distances
 from nestfinder.options import ModelOptions, SiteOptions
-from nestfinder.schema import Floats, Kind
-from nestfinder.species import Species, preset
+from nestfinder.reading.rasters import read_raster
+from nestfinder.schema import Floats
+from nestfinder.spatial.boxes import Box
+from nestfinder.spatial.land import Water
+from nestfinder.species import preset
 
-#: The first guess at a range that has to be learnt from the data.
+#: The first guess at a range that has to be learnt from the data. It may be out by a factor of e.
 GUESSED_RANGE_M = 600.0
-#: What a record is worth as a mark of good ground, for each season that it is older than the last.
-FADING = 0.3
+#: Water is looked for this far beyond the records.
+WATER_REACH_M = 60_000
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The fitted model."""
+    """The fitted model, and all that is needed to fit it again for an earlier day."""
 
-    model: forage.Model
-    #: A forager's mean distance from its nest: the user's, the species', or else the model's.
-    range_m: float
+    model: Model
+    history: History
+    covariates: list[Covariate]
+
+    @property
+    def range_m(self) -> float:
+        """A forager's mean distance from its nest: the user's, the species', or else the learnt."""
+        return self.model.snapshot.range_m
+
+    def before(self, month: int) -> Model:
+        """The model on the eve of this month, from only what was known then."""
+        return fit_model(self.history, self.covariates, self.model.intensity.land, before=month)
 
     def located_nests(self) -> tuple[Floats, Floats]:
         """Points, and the nests expected at each, of the nests that are placed within a flight."""
-        surface = self.model.surface
-        narrow = surface.sigma_m <= 2 * self.range_m
-        return surface.xy[narrow], surface.mass[narrow]
+        xy, sigma_m, mass = self.model.intensity.kernels
+        narrow = sigma_m <= 2 * self.range_m
+        return xy[narrow], mass[narrow]
 
 
 def fit(seen: Observations, species: str | None, options: ModelOptions) -> Fit:
     """Fit the model to the used rows."""
     progress.announce("Fitting the model")
-    hornet, given_m = preset(species) or Species("", ()), given_range_m(species, options)
-    model = forage.fit(
-        _evidence(seen, getattr(options, "radius_m", SiteOptions.radius_m)),
-        range_m=given_m or GUESSED_RANGE_M,
-        doubt=0 if options.range_m else 0.25 if hornet.range_m else 1,
-        dispersal_m=hornet.dispersal_m,
-        seed=options.seed,
-    )
-    return Fit(model, given_m or model.foraging.range_m)
+    given_m = given_range_m(species, options)
+    range_m = given_m or GUESSED_RANGE_M
+    range_sd = 0 if options.range_m else RANGE_SD if given_m else 1
+    distances = Distances(range_m, range_sd, queens_range_m(species, range_m))
+    radius_m = getattr(options, "radius_m", SiteOptions.radius_m)
+    history = History(evidence(seen, radius_m), distances, options.seed)
+    covariates = [_covariate(path, seen) for path in options.covariates]
+    return Fit(fit_model(history, covariates, _land(seen)), history, covariates)
 
 
 def given_range_m(species: str | None, options: ModelOptions) -> float | None:
@@ -59,35 +71,29 @@ def given_range_m(species: str | None, options: ModelOptions) -> float | None:
 
 def queens_range_m(species: str | None, range_m: float) -> float:
     """A new nest's mean distance from the one that its queen left."""
-    return getattr(preset(species), "dispersal_m", None) or forage.DISPERSAL_IN_RANGES * range_m
+    return getattr(preset(species), "dispersal_m", None) or DISPERSAL_RANGES * range_m
 
 
-def _evidence(seen: Observations, usual_radius_m: float) -> forage.Evidence:
-    def now(kind: Kind) -> tuple[Floats, pd.DataFrame, Floats]:
-        """This season's positions, rows and days of one kind."""
-        rows = seen.used(kind) & seen.current
-        table = seen.records[rows]
-        return seen.xy[rows], table, seasons.day_numbers(seasons.seen(table))
+def _covariate(path: Path, seen: Observations) -> Covariate:
+    used = seen.records.loc[seen.records["used"], ["latitude", "longitude"]]
+    raster = read_raster(path, *used.to_numpy().T)
+    return Covariate(lambda xy: raster.at(*seen.projection.to_degrees(xy)), raster.has_classes)
 
-    xy, rows, day = now(Kind.SIGHTING)
-    # If no sighting has a date, a nest that was destroyed on some day may be long gone.
-    day = day if np.isfinite(day).any() else np.full(len(xy), 1e6)
-    sightings = Sightings(xy, np.nan_to_num(rows["uncertainty_m"]), day)
-    xy, rows, day = now(Kind.NEST)
-    removed = np.where(rows["removed"].isna(), day, seasons.day_numbers(rows["removed"]))
-    removed[rows["standing"]] = np.nan
-    nests = Nests(xy, np.nan_to_num(rows["uncertainty_m"]), removed)
-    xy, rows, day = now(Kind.FLIGHT)
-    bearing = seen.projection.grid_bearing(
-        *rows[["latitude", "longitude", "bearing_deg"]].to_numpy().T
+
+def _land(seen: Observations) -> Factor:
+    """0 on open water, and 1 elsewhere. Ground near a used record is never water."""
+    used, projection = seen.records["used"].to_numpy(), seen.projection
+    latitude, longitude = (
+        seen.records[name].to_numpy()[used] for name in ("latitude", "longitude")
     )
-    hornet = rows["hornet"].cat.codes.to_numpy(np.intp)
-    flights = Flights(xy, bearing, rows["round_trip_min"].to_numpy(), hornet, day)
-    xy, rows, day = now(Kind.TRAP)
-    traps = Traps(xy, np.nan_to_num(rows["count"], nan=1), rows["days"].to_numpy(), day)
-    xy, rows, day = now(Kind.SEARCH)
-    radius_m = np.nan_to_num(rows["radius_m"], nan=usual_radius_m)
-    searches = Searches(xy, radius_m, rows["detection"].to_numpy())
-    rough = seen.positive & ~seen.current
-    weight = FADING ** (np.abs(seen.seasons_ago[rough]) - 1.0).clip(0, 20)
-    return forage.Evidence(sightings, nests, flights, traps, searches, seen.xy[rough], weight)
+    zone = projection.zone_of(seen.xy[used])
+    positions = (
+        (latitude[zone == one], longitude[zone == one]) for one in range(len(projection.zones))
+    )
+    waters = [Water(Box.around(*at, margin_m=WATER_REACH_M), *at) for at in positions if len(at[0])]
+
+    def land(xy: Floats) -> Floats:
+        degrees = projection.to_degrees(xy)
+        return 1.0 - np.any([water.covers(*degrees) for water in waters], axis=0)
+
+    return land

@@ -10,9 +10,9 @@ from nestfinder.analysis.observations import Observations
 from nestfinder.analysis.picking import Picks
 from nestfinder.analysis.results import Raster
 from nestfinder.analysis.triage.probability import judgement, open_reports
-from nestfinder.model import flights
+from nestfinder.model.evidence import flights
 from nestfinder.options import ClusterOptions, MethodOptions
-from nestfinder.planning.regions import Belief
+from nestfinder.planning.regions import Location
 from nestfinder.planning.relief import Relief
 from nestfinder.schema import Floats
 from nestfinder.spatial.projection import ZONE_PITCH_M, Projection
@@ -23,11 +23,11 @@ RASTER_TILES = 1000
 RASTER_REACH_TILES = 40
 
 
-def regions(beliefs: list[Belief], projection: Projection) -> gpd.GeoDataFrame:
+def regions(locations: list[Location], projection: Projection) -> gpd.GeoDataFrame:
     """The ground that holds each site's nest with a probability of 0.5, and of 0.9."""
     rows = [
         (rank, level, projection.shape_to_degrees(one.region(level)))
-        for rank, one in enumerate(beliefs, start=1)
+        for rank, one in enumerate(locations, start=1)
         for level in (0.5, 0.9)
     ]
     return gpd.GeoDataFrame(rows, columns=["rank", "level", "geometry"], crs=4326)
@@ -80,4 +80,4 @@ def records(seen: Observations, fit: Fit, species: str | None) -> pd.DataFrame:
 
 
 def _relief(fit: Fit, most_tiles: int) -> Relief:
-    return Relief.of(fit.model.surface, fit.model.foraging.range_m / 6, most_tiles)
+    return Relief.of(fit.model.intensity, fit.model.foraging_m / 6, most_tiles)

@@ -35,6 +35,11 @@ class Observations:
         return _used(self.records, *kinds)
 
     @cached_property
+    def southern(self) -> bool:
+        """Whether most of the used rows lie south of the equator."""
+        return bool((self.records["latitude"][self.records["used"]] < 0).mean() > 0.5)
+
+    @cached_property
     def clustered(self) -> Ints:
         """The rows that a clusterer is given: the sightings or, with none, all positive ones."""
         sightings = self.used(Kind.SIGHTING)

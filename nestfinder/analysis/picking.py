@@ -1,8 +1,8 @@
-"""Sites by any method. `report`, `backtest` and `compare` all get theirs from `pick`."""
+"""Sites by any method. `report`, `backtest`, `compare` and the track record all get theirs here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from nestfinder.analysis.inputs import Area
 from nestfinder.analysis.observations import Observations
 from nestfinder.clustering.methods import require_followed
 from nestfinder.errors import InputError, OptionError
-from nestfinder.options import MethodOptions, SiteOptions
-from nestfinder.planning import budget
-from nestfinder.planning.ground import Ground
-from nestfinder.schema import Floats, Ints, Kind
+from nestfinder.model.fit import Model
+from nestfinder.options import GroundOptions, MethodOptions
+from nestfinder.planning import sites
+from nestfinder.planning.greedy import Rules
+from nestfinder.planning.sites import Site
+from nestfinder.schema import Floats, Ints
 
 #: A plan looks ahead to this many times its budget.
 LOOKAHEAD = 3
@@ -23,17 +25,24 @@ LOOKAHEAD = 3
 
 @dataclass(frozen=True)
 class Method:
-    """A way to propose sites."""
+    """A way to propose sites: freely, or at the centroids of clusters."""
 
     family: str
     #: The options of `ClusterOptions` that it follows.
-    follows: tuple[str, ...]
-    #: Labels points, whose centroids are then the candidates. Without it, circles go anywhere.
+    follows: tuple[str, ...] = ()
+    #: Places circles of a radius, within the rules, up to a number.
+    place: Callable[[Model, float, Rules, int], Floats] | None = None
+    #: Labels points.
     cluster: Callable[..., Ints] | None = None
+    #: Whether its own order stands. Otherwise the intensity ranks its sites.
+    in_order: bool = False
 
 
-METHODS = {"forage": Method("forager", ())} | {
-    name: Method(it.family, it.follows, partial(clustering.cluster, method=name))
+METHODS = {
+    "forage": Method("forager", place=sites.on_intensity),
+    "heatmap": Method("heat map", place=sites.on_heat_map, in_order=True),
+} | {
+    name: Method(it.family, it.follows, cluster=partial(clustering.cluster, method=name))
     for name, it in clustering.METHODS.items()
 }
 
@@ -42,13 +51,21 @@ METHODS = {"forage": Method("forager", ())} | {
 class Picks:
     """Sites in metres, best first, for every budget up to LOOKAHEAD times k."""
 
-    xy: Floats
-    #: The expected nests that each adds to those before it.
-    adds: Floats
+    sites: list[Site]
     #: From a clusterer: the rank that each of `Observations.clustered` supports, or 0.
     members: Ints | None = None
     #: From a clusterer: its own labels.
     labels: Ints | None = None
+
+    @cached_property
+    def xy(self) -> Floats:
+        """Their centres."""
+        return np.reshape([site.xy for site in self.sites], (-1, 2))
+
+    @cached_property
+    def adds(self) -> Floats:
+        """The expected nests that each adds to those before it."""
+        return np.array([site.adds for site in self.sites])
 
 
 def method_named(name: str) -> Method:
@@ -67,26 +84,38 @@ def pick(
             "Every row is an empty trap or a search that found nothing, so nothing points to "
             "a nest. Give the file of sightings, flights or catches as well."
         )
-    method, count = method_named(options.method), LOOKAHEAD * options.k
-    require_followed(options.method, method.follows, options)
+    require_followed(options.method, method_named(options.method).follows, options)
     progress.announce("Choosing the sites")
-    if method.cluster is None:
-        found = seen.xy[seen.used(Kind.NEST) & seen.current]
-        most = min(count, fit.model.places)
-        free = budget.propose(ground(fit, area, options), most, found, area.samples())
-        chosen, adds = budget.rank(ground(fit, area, options), free, count)
-        return Picks(free[chosen], adds)
-    xy = seen.xy[seen.clustered]
+    return pick_on(fit.model, seen.xy[seen.clustered], rules(fit, area, options), options, labels)
+
+
+def pick_on(
+    model: Model,
+    clustered: Floats,
+    rules: Rules,
+    options: MethodOptions,
+    labels: Ints | None = None,
+) -> Picks:
+    """The same on any day's model. `clustered` are the points that a clusterer is given."""
+    method, count = METHODS[options.method], LOOKAHEAD * options.k
+    rank = partial(sites.rank, model.intensity, radius_m=options.radius_m, rules=rules, count=count)
+    if method.place:
+        free = method.place(model, options.radius_m, rules, min(count, model.snapshot.places))
+        return Picks(rank(free, in_order=method.in_order))
     if labels is None:
-        labels = method.cluster(xy, options=options, range_m=fit.range_m, seed=options.seed)
-    centres, _ = clustering.centroids(xy, labels)
-    likely = np.flatnonzero(area.holds(centres))[: 10 * count + 200]
-    chosen, adds = budget.rank(ground(fit, area, options), centres[likely], count)
-    ranks = np.zeros(len(centres) + 1, dtype=np.intp)
-    ranks[likely[chosen]] = 1 + np.arange(len(chosen))
-    return Picks(centres[likely[chosen]], adds, ranks[labels], labels)
+        assert method.cluster
+        range_m = model.snapshot.range_m
+        labels = method.cluster(clustered, options=options, range_m=range_m, seed=options.seed)
+    centres, _ = clustering.centroids(clustered, labels)
+    likely = np.flatnonzero(rules.allows(centres))[: 10 * count + 200]
+    chosen, ranks = rank(centres[likely]), np.zeros(len(centres) + 1, dtype=np.intp)
+    ranks[likely[[site.index for site in chosen]]] = 1 + np.arange(len(chosen))
+    return Picks(chosen, ranks[labels], labels)
 
 
-def ground(fit: Fit, area: Area, options: SiteOptions) -> Ground:
-    """The surface with the user's rules for sites, and no site yet."""
-    return Ground(fit.model.surface, options.radius_m, options.min_separation_m, area.holds)
+def rules(fit: Fit, area: Area, options: GroundOptions) -> Rules:
+    """Where a site or a trap may go: in the user's area, apart from others, and on land."""
+    land = fit.model.intensity.land
+    return Rules(
+        lambda xy: area.holds(xy) & (land(xy) > 0), options.min_separation_m, area.samples()
+    )

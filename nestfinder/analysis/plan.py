@@ -15,14 +15,15 @@ from nestfinder.analysis.crews import Rounds, pick_for_crews
 from nestfinder.analysis.fit import Fit, fit
 from nestfinder.analysis.inputs import Area, read_area, usable
 from nestfinder.analysis.observations import Observations, observe
-from nestfinder.analysis.picking import Picks, ground, method_named, pick
+from nestfinder.analysis.picking import Picks, method_named, pick
 from nestfinder.analysis.results import Results
 from nestfinder.analysis.site_ids import inherited, known_sites, position_ids
 from nestfinder.analysis.summary import summarise, week_summary
 from nestfinder.analysis.support import SUPPORT_RANGES, likeliest_site, supporters
+from nestfinder.analysis.track_record import track_record
 from nestfinder.errors import import_extra
 from nestfinder.options import PlanOptions
-from nestfinder.planning.regions import Belief, belief
+from nestfinder.planning.regions import Location, location
 from nestfinder.reading import Intake
 from nestfinder.reading.crews import read_crews
 from nestfinder.reading.earlier import History, Snapshot, read_history
@@ -40,7 +41,7 @@ class Planned:
     area: Area
     picks: Picks
     #: Where each pick's nest is, if it has one.
-    beliefs: list[Belief]
+    locations: list[Location]
     #: The rows behind each pick.
     support: list[Ints]
     candidates: gpd.GeoDataFrame
@@ -78,14 +79,14 @@ def make_plan(source: Any, options: PlanOptions, *, fill_week: bool = False) -> 
     else:
         picks, k, rounds = pick_for_crews(seen, fitted, area, crews, nests, options, fill=fill_week)
         options = replace(options, k=k)
-    beliefs = [belief(ground(fitted, area, options), site) for site in picks.xy]
+    locations = [location(fitted.model.intensity, site.circle) for site in picks.sites]
     stops = picks.xy[: options.k if rounds is None or options.start else 0]
     route = sites.route(*seen.projection.to_degrees(stops), options.start)
-    support = supporters(seen, picks, fitted.model.foraging.range_m, options.radius_m)
-    table = sites.table(seen, picks, beliefs, support, route, options.radius_m)
+    support = supporters(seen, picks, fitted.model.foraging_m, options.radius_m)
+    table = sites.table(seen, picks, locations, support, route, options.radius_m)
     if rounds is not None:
         rounds = rounds.renamed(dict(zip(table["rank"].astype(str), table["site_id"], strict=True)))
-    summary = summarise(intake, seen, fitted, options, table, nests)
+    summary = summarise(intake, seen, fitted, options, picks, table, nests)
     return Planned(
         options,
         intake,
@@ -93,7 +94,7 @@ def make_plan(source: Any, options: PlanOptions, *, fill_week: bool = False) -> 
         fitted,
         area,
         picks,
-        beliefs,
+        locations,
         support,
         table,
         route,
@@ -113,7 +114,7 @@ def follow(plan: Planned, last: Snapshot | None, before: Snapshot | None) -> Fol
     candidates = candidates.join(sites.last_visits(seen, candidates))
     rounds = plan.rounds and plan.rounds.renamed(renaming)
     now, far = snapshot(seen, candidates, k, known), alerts(seen, new)
-    reach_m = plan.options.radius_m + SUPPORT_RANGES * plan.fit.model.foraging.range_m
+    reach_m = plan.options.radius_m + SUPPORT_RANGES * plan.fit.model.foraging_m
     changed = changes(seen, candidates, now, before, new, far, reach_m)
     summary = plan.summary | week_summary(rounds, changed, before)
     plan = replace(plan, candidates=candidates, rounds=rounds, summary=summary)
@@ -136,23 +137,29 @@ def follow_in_place(plan: Planned, folder: Path) -> Followed:
 
 def bait_stations(plan: Planned) -> pd.DataFrame:
     """Where to put the next bait stations for the sites within the budget."""
-    return sites.stations(plan.seen, plan.beliefs[: plan.options.k], plan.fit, plan.area)
+    return sites.stations(plan.seen, plan.locations[: plan.options.k], plan.fit, plan.area)
 
 
-def results(followed: Followed, stations: pd.DataFrame) -> Results:
+def replayed(plan: Planned) -> pd.DataFrame:
+    """The track record of plans like this one."""
+    return track_record(plan.fit, plan.area, plan.options, plan.seen.southern)
+
+
+def results(followed: Followed, stations: pd.DataFrame, record: pd.DataFrame) -> Results:
     """All that the output draws."""
     progress.announce("Drawing the map")
     plan = followed.plan
     seen, options = plan.seen, plan.options
-    supported = likeliest_site(seen.xy, plan.picks, plan.support, plan.fit.model.foraging.range_m)
+    supported = likeliest_site(seen.xy, plan.picks, plan.support, plan.fit.model.foraging_m)
     return Results(
         options=options,
         candidates=plan.candidates,
-        regions=layers.regions(plan.beliefs, seen.projection),
+        regions=layers.regions(plan.locations, seen.projection),
         surface=layers.surface(plan.fit, seen.projection),
         raster=layers.raster(seen, plan.fit, plan.picks.xy) if options.geotiff else None,
         centroids=layers.centroids(seen, plan.picks, plan.fit.range_m, options),
         stations=stations,
+        track_record=record,
         route=plan.route,
         nests=plan.nests,
         alerts=followed.alerts,

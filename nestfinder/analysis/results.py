@@ -30,7 +30,7 @@ class Results:
     options: PlanOptions
     #: The best sites for every budget up to 3k, best first. The first k are the plan.
     #: rank, site_id, latitude, longitude, radius_m,
-    #: chance (that the circle holds a nest), expected_nests (on ground that no better site covers),
+    #: chance (of a nest) and expected_nests, both on the ground that no better site covers,
     #: expected_total (of this site and all better ones), evidence (strong, moderate or weak),
     #: sightings, flights, traps (its supporting records), last_seen,
     #: region_50_ha, region_90_ha, visit (its place on the route; missing past k), geometry,
@@ -46,6 +46,8 @@ class Results:
     centroids: pd.DataFrame
     #: Where to put the next bait stations, for the first k sites: rank, order, latitude, longitude.
     stations: pd.DataFrame
+    #: What plans on earlier days promised and found: see `analysis.track_record`.
+    track_record: pd.DataFrame
     #: The start, if one was given, then the first k sites in visiting order:
     #: rank (missing for the start), latitude, longitude, leg_m (from the row before).
     route: pd.DataFrame

@@ -11,8 +11,8 @@ from nestfinder.analysis.inputs import Area
 from nestfinder.analysis.observations import Observations
 from nestfinder.analysis.picking import Picks
 from nestfinder.analysis.site_ids import site_ids
-from nestfinder.model.flights import SAME_STATION_M
-from nestfinder.planning.regions import Belief
+from nestfinder.model.parameters import SAME_STATION_M
+from nestfinder.planning.regions import Location
 from nestfinder.planning.rounds import shortest_path
 from nestfinder.planning.stations import suggest
 from nestfinder.reading.cells import among
@@ -29,7 +29,7 @@ _COUNTED = {"sightings": Kind.SIGHTING, "flights": Kind.FLIGHT, "traps": Kind.TR
 def table(
     seen: Observations,
     picks: Picks,
-    beliefs: list[Belief],
+    locations: list[Location],
     support: list[Ints],
     route: pd.DataFrame,
     radius_m: float,
@@ -38,12 +38,10 @@ def table(
     ranks, days = np.arange(1, len(picks.xy) + 1), seasons.seen(seen.records)
     latitude, longitude = seen.projection.to_degrees(picks.xy)
     is_kind = {name: seen.used(kind) for name, kind in _COUNTED.items()}
-    chance = np.array([one.chance for one in beliefs])
+    chance = np.array([site.chance for site in picks.sites])
     recent = (seen.xy[rows[seen.current[rows]][:1000]] for rows in support)
     places = np.array([len(np.unique(binning.groups(xy, SAME_STATION_M))) for xy in recent])
-    # A circle that mostly repeats a better one is only as good as what it adds.
-    new = np.minimum(chance, picks.adds)
-    graded = [(new >= least) & (places >= fewest) for least, fewest in GRADES.values()]
+    graded = [(chance >= least) & (places >= fewest) for least, fewest in GRADES.values()]
     stops = route["rank"].dropna()
     columns = {
         "rank": ranks,
@@ -57,8 +55,8 @@ def table(
         "evidence": np.select(graded, list(GRADES), "weak"),
         **{name: np.array([it[r].sum() for r in support], int) for name, it in is_kind.items()},
         "last_seen": pd.to_datetime([days.iloc[rows].max() for rows in support]),
-        "region_50_ha": [one.area_ha(0.5) for one in beliefs],
-        "region_90_ha": [one.area_ha(0.9) for one in beliefs],
+        "region_50_ha": [one.area_ha(0.5) for one in locations],
+        "region_90_ha": [one.area_ha(0.9) for one in locations],
         "visit": pd.Series(range(1, len(stops) + 1), stops, "Int64").reindex(ranks).array,
     }
     return gpd.GeoDataFrame(columns, geometry=shapely.points(longitude, latitude), crs=4326)
@@ -107,12 +105,12 @@ def route(latitude: Floats, longitude: Floats, start: tuple[float, float] | None
     return route.iloc[path].assign(leg_m=legs_m).reset_index(drop=True)
 
 
-def stations(seen: Observations, beliefs: list[Belief], fit: Fit, area: Area) -> pd.DataFrame:
+def stations(seen: Observations, locations: list[Location], fit: Fit, area: Area) -> pd.DataFrame:
     """The next bait stations for each site: rank, order, latitude, longitude."""
-    used_xy, range_m = seen.xy[seen.used(Kind.FLIGHT) & seen.current], fit.model.foraging.range_m
+    used_xy, range_m = seen.xy[seen.used(Kind.FLIGHT) & seen.current], fit.model.foraging_m
     rows = [
         (rank, order, *position)
-        for rank, one in enumerate(beliefs, start=1)
+        for rank, one in enumerate(locations, start=1)
         for xy in [suggest(one, used_xy, range_m, area.holds, STATIONS_FOR_SITE)]
         for order, position in enumerate(zip(*seen.projection.to_degrees(xy), strict=True), 1)
     ]

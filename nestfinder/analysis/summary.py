@@ -12,8 +12,9 @@ from nestfinder import __version__, seasons
 from nestfinder.analysis.crews import Rounds
 from nestfinder.analysis.fit import Fit, given_range_m
 from nestfinder.analysis.observations import Observations
-from nestfinder.analysis.picking import method_named
+from nestfinder.analysis.picking import Picks, method_named
 from nestfinder.options import PlanOptions
+from nestfinder.planning.sites import interval
 from nestfinder.reading import Intake
 from nestfinder.reading.earlier import Snapshot
 from nestfinder.schema import Kind, Note
@@ -26,6 +27,7 @@ def summarise(
     seen: Observations,
     fit: Fit,
     options: PlanOptions,
+    picks: Picks,
     candidates: pd.DataFrame,
     nests: pd.DataFrame,
 ) -> dict[str, Any]:
@@ -33,7 +35,9 @@ def summarise(
     records, sites = seen.records, candidates.iloc[: options.k]
     latitude = records["latitude"][seen.positive].iloc[0]
     season = int(seasons.season(seen.date, latitude)) if seen.date else None
-    flight = _queens_fly(season, latitude < 0) if season else None
+    flight = seasons.queens_fly(season, latitude < 0) if season else None
+    low, high = interval(picks.sites[: options.k], fit.model.intensity.sd)
+    left, left_low, left_high = fit.model.nests_left()
     return {
         "version": __version__,
         "rows_read": len(records),
@@ -46,11 +50,21 @@ def summarise(
         "queens_fly": _plain(flight),
         "days_until_queens_fly": (flight - seen.date).days if flight and seen.date else None,
         "species": intake.species,
-        "range_m": round(fit.model.foraging.range_m),
+        "range_m": round(fit.model.foraging_m),
         "range_source": _range_source(intake.species, options),
         "sites": len(sites),
         "weak": bool((sites["evidence"] == "weak").all()),
         "expected_nests": round(float(sites["expected_nests"].sum()), 3),
+        "expected_nests_low": low,
+        "expected_nests_high": high,
+        "nests_left": round(left, 1),
+        "nests_left_low": left_low,
+        "nests_left_high": left_high,
+        "learnt_from_nests": len(fit.model.weights.nests),
+        "covariates": {
+            path.name: round(float(share), 2)
+            for path, share in zip(options.covariates, fit.model.covariate_shares, strict=True)
+        },
         "expected_by_budget": candidates["expected_total"].round(3).tolist(),
         "found_to_destroy": nests[["latitude", "longitude", "site_id"]].to_dict("records"),
         "notes": list(_notes(seen, fit, intake.species, options, len(sites))),
@@ -80,10 +94,6 @@ def week_summary(
     }
 
 
-def _queens_fly(season: int, southern: bool) -> date:
-    return date(season + 1, 4, 1) if southern else date(season, 10, 1)
-
-
 def _notes(
     seen: Observations, fit: Fit, species: str | None, options: PlanOptions, sites: int
 ) -> Iterator[Note]:
@@ -98,12 +108,12 @@ def _notes(
         yield Note("winter")
     if not given_range_m(species, options):
         yield Note("range_learnt", why=_range_source(species, options), m=round(fit.range_m))
-    if fit.model.resolved < 0.5:
+    if fit.model.snapshot.resolved < 0.5:
         yield Note("dense")
 
 
 def _why_few(seen: Observations, fit: Fit, options: PlanOptions, sites: int) -> Note:
-    clusters, places = method_named(options.method).cluster, fit.model.places
+    clusters, places = method_named(options.method).cluster, fit.model.snapshot.places
     if clusters:
         places = len(binning.places(seen.xy[seen.clustered]))
     if sites >= places:

@@ -18,6 +18,7 @@ from nestfinder.analysis.plan import (
     follow,
     follow_in_place,
     make_plan,
+    replayed,
     results,
 )
 from nestfinder.analysis.results import Results
@@ -85,7 +86,7 @@ class Plan:
             raise OptionError(
                 f"The level is {level!r}, but it must be between 0 and 1, such as 0.9."
             )
-        shape = self._planned.beliefs[rank - 1].region(level)
+        shape = self._planned.locations[rank - 1].region(level)
         return self._planned.seen.projection.shape_to_degrees(shape)
 
     @cached_property
@@ -94,9 +95,17 @@ class Plan:
         return bait_stations(self._planned)
 
     @cached_property
+    def track_record(self) -> pd.DataFrame:
+        """What plans on earlier days of these records promised and found. It may be empty.
+
+        The columns are as_of, stated, found, heat_map, due, sites and later_nests.
+        """
+        return replayed(self._planned)
+
+    @cached_property
     def results(self) -> Results:
         """All that the output draws. It is worked out when first needed."""
-        return results(self._followed, self.stations)
+        return results(self._followed, self.stations, self.track_record)
 
     def map(self) -> folium.Map:
         """The report's map."""

@@ -1,1 +1,1 @@
-"""From records to a surface of expected undiscovered nests. Everything here is in metres."""
+"""From evidence to one intensity of undiscovered nests. docs/model.md gives the formulas."""

@@ -1,96 +1,126 @@
-"""k-means++ groups the witnesses into colonies, one neighbourhood at a time."""
+"""Group the encounters into colonies: k-means++ seeds too many, and EM keeps the useful ones."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from nestfinder.model import kernel
-from nestfinder.model.clues import Clues
-from nestfinder.model.sightings import Foraging
-from nestfinder.schema import Floats, Ints
+from nestfinder.model.foraging import Foraging
+from nestfinder.model.parameters import GROUP_TRUST, KERNEL_FREEDOM
+from nestfinder.schema import Bools, Floats, Ints
 from nestfinder.spatial import binning
 
-#: A larger neighbourhood is cut in two, which keeps the work linear.
-LARGEST = 200
-#: Villages make one colony's witnesses lumpy, so a lump is weaker evidence than it looks.
-TRUST = 0.6
+#: An encounter is shared among this many nearest colonies.
+NEAREST = 4
+STEPS = 6
+MOST_ROUNDS = 12
+#: Seeds are drawn until each encounter has one within this many ranges.
+SEED_RANGES = 1.5
+
+
+def seeds(xy: Floats, within_m: float, seed: int) -> Floats:
+    """k-means++ centres (Arthur and Vassilvitskii 2007), until every point has one this near.
+
+    Each is drawn with a chance in proportion to its squared distance from the nearest centre so
+    far. Districts draw at the same time, so the work is linear in the points.
+    """
+    rng, district = np.random.default_rng(seed), binning.groups(xy, 8 * within_m)
+    gap_m, left, chosen = np.full(len(xy), 2.0 * within_m), np.arange(len(xy)), [xy[:0]]
+    while len(left):
+        left = left[np.argsort(rng.exponential(size=len(left)) / gap_m[left] ** 2)]
+        chosen.append(xy[left[np.unique(district[left], return_index=True)[1]]])
+        gap_m[left] = np.minimum(gap_m[left], KDTree(chosen[-1]).query(xy[left])[0])
+        left = left[gap_m[left] > within_m]
+    return np.vstack(chosen)
+
+
+@dataclass(frozen=True)
+class _Mixture:
+    centres: Floats
+    counts: Floats
+    #: The log of the density that the mixture gives at each encounter.
+    fit: Floats
+    #: The log prior of each colony.
+    prior: Floats
+    #: What each colony adds to the log evidence, if the others stay as they are.
+    worth: Floats
 
 
 def group(
-    clues: Clues,
-    among: Ints,
-    otherwise: Floats,
-    nests_per_m2: Floats,
-    foraging: Foraging,
-    seed: int,
-) -> Iterator[tuple[Floats, float]]:
-    """Yield each likely colony's centre and witnesses, and each doubtful one's with none.
+    xy: Floats, scale_m: Floats, otherwise: Floats, nests: Floats, foraging: Foraging, seed: int
+) -> tuple[Floats, Floats]:
+    """The centres of the likely colonies behind these encounters, and the count of each.
 
-    k-means++ seeds more colonies than there can be. EM settles them, and the least useful is
-    dropped, again and again. The number that best explains the witnesses is kept.
-    `otherwise` is the density of witnesses that other causes give at each one.
+    `otherwise` is the density that other causes give at each encounter, and `nests` the prior
+    density of nests there. In each round the weakest colony of every neighbourhood is left out,
+    and stays out if its neighbours, once refitted, explain its encounters nearly as well.
     """
-    from sklearn.cluster import kmeans_plusplus
 
-    for some in _neighbourhoods(clues.xy[among], 3 * foraging.range_m):
-        rows = among[some]
-        origin = clues.xy[rows].mean(axis=0)
-        points = clues.xy[rows] - origin
-        seeds = min(len(rows) // 2, binning.squares(points, 2 * foraging.range_m).max() + 2)
-        if seeds == 1:
-            yield origin, 0.0
-            continue
-        centres, _ = kmeans_plusplus(points, seeds, random_state=seed)
-        sigma_m = clues.sigmas(rows)[:, None]
-        prior = nests_per_m2[rows].mean()
-        path = list(_thin(points, sigma_m, centres, otherwise[rows], prior, foraging))
-        _, centres, witnesses = max(path, key=lambda step: step[0])
-        yield from zip(origin + centres, witnesses, strict=True)
-        for centre in path[0][1]:
-            if np.hypot(*(centres - centre).T).min() > 1.5 * foraging.range_m:
-                centres = np.vstack([centres, centre])
-                yield origin + centre, 0.0
+    def settle(centres: Floats, counts: Floats) -> _Mixture:
+        return _settle(xy, scale_m[:, None], otherwise, nests, foraging, centres, counts)
 
-
-def _neighbourhoods(xy: Floats, link_m: float) -> Iterator[Ints]:
-    """Chains of two or more witnesses, each within a distance of the next."""
-    first, second, _ = binning.pairs(xy, xy, link_m)
-    links = coo_array((np.ones(len(first)), (first, second)), shape=(len(xy), len(xy)))
-    label = connected_components(links, directed=False)[1]
-    waiting = [np.flatnonzero(label == one) for one in np.flatnonzero(np.bincount(label) > 1)]
-    while waiting:
-        rows = waiting.pop()
-        if len(rows) <= LARGEST:
-            yield rows
-        else:
-            along = xy[rows, np.ptp(xy[rows], axis=0).argmax()]
-            waiting += np.array_split(rows[np.argsort(along)], 2)
+    centres = seeds(xy, SEED_RANGES * foraging.range_m, seed)
+    now = settle(centres, np.full(len(centres), len(xy) / len(centres)))
+    tried = np.zeros(len(centres), bool)
+    for _ in range(MOST_ROUNDS):
+        out, tried = _weakest(now, tried, kernel.REACH * foraging.range_m)
+        if not len(out):
+            break
+        rest = np.setdiff1d(np.arange(len(tried)), out)
+        trial = settle(now.centres[rest], now.counts[rest])
+        tree = KDTree(now.centres[out])
+        of_point, of_colony = (
+            tree.query(at, distance_upper_bound=kernel.REACH * foraging.range_m)[1]
+            for at in (xy, now.centres[rest])
+        )
+        change = np.bincount(of_point, GROUP_TRUST * (trial.fit - now.fit), len(out) + 1)
+        change += np.bincount(of_colony, trial.prior - now.prior[rest], len(out) + 1)
+        dropped = np.append(change[:-1] > now.prior[out], False)
+        centres, counts, moved = now.centres.copy(), now.counts.copy(), dropped[of_colony]
+        centres[rest[moved]], counts[rest[moved]] = trial.centres[moved], trial.counts[moved]
+        tried[out], tried[rest[moved]] = True, False
+        kept = np.setdiff1d(np.arange(len(tried)), out[dropped[:-1]])
+        now, tried = settle(centres[kept], counts[kept]), tried[kept]
+    return now.centres, now.counts
 
 
-def _thin(
+def _weakest(mixture: _Mixture, tried: Bools, reach_m: float) -> tuple[Ints, Bools]:
+    """The untried colonies that have neighbours, and no weaker untried one among them."""
+    one, other, _ = binning.pairs(mixture.centres, mixture.centres, reach_m)
+    tried = tried | (np.bincount(one) == 1)
+    place = np.argsort(np.argsort(np.where(tried, np.inf, mixture.worth), kind="stable"))
+    beaten = np.bincount(one, place[other] < place[one]) > 0
+    return np.flatnonzero(~tried & ~beaten), tried
+
+
+def _settle(
     xy: Floats,
-    sigma_m: Floats,
-    centres: Floats,
+    scale_m: Floats,
     otherwise: Floats,
-    nests_per_m2: float,
+    nests: Floats,
     foraging: Foraging,
-) -> Iterator[tuple[float, Floats, Floats]]:
-    """Yield the log evidence, the centres and their witnesses, for ever fewer colonies."""
-    ground_m2 = 2 * np.pi * kernel.sigmas(foraging.range_m)[1] ** 2
-    witnesses = np.full(len(centres), len(xy) / len(centres))
-    while len(centres):
-        for _ in range(6):
-            size = foraging.size_given(witnesses)
-            parts = kernel.parts(((xy[:, None] - centres) ** 2).sum(axis=2), sigma_m)
-            rate = parts.sum(axis=2) * size
-            total = otherwise + rate.sum(axis=1)
-            pull = (parts / sigma_m**2).sum(axis=2) * size / total[:, None]
-            centres = pull.T @ xy / pull.sum(axis=0)[:, None]
-            witnesses = (rate / total[:, None]).sum(axis=0)
-        cost = np.log(nests_per_m2 * ground_m2 / np.maximum(witnesses, 1))
-        fit = np.log(total / otherwise).sum() + foraging.log_prior(witnesses).sum()
-        yield TRUST * fit + cost.sum(), centres, witnesses
-        worth = -np.log1p(-rate / total[:, None] * (1 - 1e-9)).sum(axis=0) - witnesses
-        centres, witnesses = (np.delete(a, worth.argmin(), axis=0) for a in (centres, witnesses))
+    centres: Floats,
+    counts: Floats,
+) -> _Mixture:
+    """A few steps of EM for a mixture of foraging kernels (Peel and McLachlan 2000)."""
+    near = KDTree(centres).query(xy, list(range(1, min(NEAREST, len(centres)) + 1)))[1]
+
+    def by_colony(values: Floats) -> Floats:
+        return binning.sums(near, values, len(centres))
+
+    for _ in range(STEPS):
+        east, north = (xy[:, axis, None] - centres[:, axis][near] for axis in (0, 1))
+        squared = east**2 + north**2
+        rate = kernel.density(squared, scale_m) * foraging.size_given(counts)[near]
+        total = otherwise + rate.sum(axis=1)
+        share = rate / total[:, None]
+        pull = share / (KERNEL_FREEDOM * scale_m**2 + squared)
+        step = np.column_stack([by_colony(pull * east), by_colony(pull * north)])
+        centres = centres + step / (by_colony(pull)[:, None] + 1e-300)
+        counts = by_colony(share)
+    # The prior for a nest on the ground that the encounters leave open to it.
+    room = by_colony(share * 2 * np.pi * scale_m**2 * nests[:, None]) / (counts + 1e-300)
+    prior = np.log(room / np.maximum(counts, 1) + 1e-300) + GROUP_TRUST * foraging.log_prior(counts)
+    worth = prior - GROUP_TRUST * by_colony(np.log1p(-share * (1 - 1e-9)))
+    return _Mixture(centres, counts, np.log(total), prior, worth)

@@ -1,38 +1,44 @@
-"""How hornets thin out with distance: a mix of four round Gaussians, the last a long tail.
+"""How foragers thin out with distance from their nest: a round Student's t.
 
-Half of the foragers are within 0.85 of the mean distance, 95% within 2.4 and 99% within 4.3.
-That is the shape of Flanders' distances from bait station to nest. Gaussians are used because
-a position's uncertainty adds to them exactly, and because they are cheap to draw on a grid.
+    f(r) = (1 + r² / (ν s²)) ^ -(ν/2 + 1) / (2π s²)
+
+With ν = 4 the mean distance is π s / 2. There is no cut-off.
 """
 
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import Any
 
+import numpy as np
+
+from nestfinder.model.parameters import KERNEL_FREEDOM
 from nestfinder.schema import Floats
 
-WEIGHTS = np.array([0.30, 0.56, 0.12, 0.02])
-#: Standard deviations, for a mean distance of 1.
-SCALES = np.array([0.434, 0.772, 1.447, 3.087])
-#: Fewer than one forager in a thousand is further out than this many mean distances.
-REACH = 8.0
+#: Fewer than two foragers in a hundred are further out than this many mean distances.
+REACH = 4.0
 
 
-def sigmas(mean_m: ArrayLike, blur_m: ArrayLike = 0.0) -> Floats:
-    """The four standard deviations, along a new last axis, for positions known to `blur_m`.
+def scale_m(range_m: Any, uncertainty_m: Any = 0.0) -> Any:
+    """The scale s for a mean distance, widened for a position known to `uncertainty_m`.
 
-    >>> round(float(sigmas(400) @ WEIGHTS * np.sqrt(np.pi / 2)))
-    400
+    A stated uncertainty is the radius of a circle, which is about two deviations.
     """
-    return np.hypot(np.multiply.outer(mean_m, SCALES), np.asarray(blur_m)[..., None])
+    return np.hypot(range_m * 2 / np.pi, uncertainty_m / 2)
 
 
-def parts(squared_m2: Floats, sigma_m: Floats) -> Floats:
-    """Each Gaussian's density per m², along a new last axis."""
-    variance = sigma_m**2
-    exponent = np.maximum(squared_m2[..., None] * (-0.5 / variance), -200)
-    return np.exp(exponent) * (WEIGHTS / (2 * np.pi * variance))
+def nearness(squared_m2: Floats, scale: Any) -> Floats:
+    """The kernel at these squared distances, over its value at the nest."""
+    ratio = 1 / (1 + squared_m2 / np.asarray(KERNEL_FREEDOM * scale**2, squared_m2.dtype))
+    return ratio * ratio * ratio
 
 
-def density(squared_m2: Floats, sigma_m: Floats) -> Floats:
+def density(squared_m2: Floats, scale: Any) -> Floats:
     """The density per m² at these squared distances."""
-    return parts(squared_m2, sigma_m) @ np.ones(len(WEIGHTS))
+    return nearness(squared_m2, scale) / np.asarray(2 * np.pi * scale**2, squared_m2.dtype)
+
+
+def within(distance_m: Any, scale: Any) -> Any:
+    """The share of the foragers within a distance.
+
+    >>> within(np.array([0.82, 2.37]) * 400, scale_m(400)).round(2).tolist()
+    [0.5, 0.95]
+    """
+    return 1 - (1 + (distance_m / scale) ** 2 / KERNEL_FREEDOM) ** (-KERNEL_FREEDOM / 2)

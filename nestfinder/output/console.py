@@ -20,7 +20,8 @@ def describe(summary: dict[str, Any], sites: pd.DataFrame, changes: pd.DataFrame
         f"Read {summary['rows_read']:,} rows and used {summary['rows_used']:,}"
         + (f" (excluded: {excluded})." if excluded else "."),
         f"{summary['species'] or 'Species not stated'}, {when}. "
-        f"Expected nests in the circles: {summary['expected_nests']:.2f}.",
+        f"Expected nests in the circles: {summary['expected_nests']:.2f} "
+        f"(90% interval {summary['expected_nests_low']:,} to {summary['expected_nests_high']:,}).",
         week.queens(summary),
     ]
     standing = [

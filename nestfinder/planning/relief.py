@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import shapely
 
-from nestfinder.model.surface import Surface
+from nestfinder.model.intensity import Intensity
 from nestfinder.planning.regions import contour
 from nestfinder.schema import Floats
 from nestfinder.spatial import binning
@@ -26,24 +26,25 @@ class Relief:
     tiles: list[tuple[Grid, Floats]]
 
     @classmethod
-    def of(cls, surface: Surface, cell_m: float, most_tiles: int) -> Self:
+    def of(cls, intensity: Intensity, cell_m: float, most_tiles: int) -> Self:
         """Draw with cells of this size, or with larger ones if that takes too many tiles."""
         # The faintest tails, with 2% of the nests between them, bring in no tiles of their own.
-        order = np.argsort(surface.mass / surface.sigma_m**2)
-        rows = order[surface.mass[order].cumsum() > 0.02 * surface.mass.sum()]
+        xy, sigma_m, mass = intensity.kernels
+        order = np.argsort(mass / sigma_m**2)
+        rows = order[mass[order].cumsum() > 0.02 * mass.sum()]
         rows = rows[:: 1 + len(rows) // 10_000]
         while True:
             side_m = TILE_CELLS * cell_m
-            reach_m = np.minimum(2.5 * surface.sigma_m[rows, None], side_m / 2)
-            corners = [surface.xy[rows] + reach_m * way for way in Grid(np.zeros(2), 2, 2).xy]
+            reach_m = np.minimum(2.5 * sigma_m[rows, None], side_m / 2)
+            corners = [xy[rows] + reach_m * way for way in Grid(np.zeros(2), 2, 2).xy]
             touched = np.vstack([_tiles_under(xy, side_m) for xy in corners])
             centres = _tiles_under(touched, side_m)
             if len(centres) <= most_tiles or side_m > 1e6:
                 break
             cell_m *= max(1.25, (len(centres) / most_tiles) ** 0.5)
-        surface = surface.coarsened(cell_m)
+        intensity = intensity.coarsened(cell_m)
         grids = [Grid(centre, (side_m + cell_m) / 2, TILE_CELLS + 1) for centre in centres]
-        return cls([(grid, surface.draw(grid) * 1e6 / cell_m**2) for grid in grids])
+        return cls([(grid, intensity.draw(grid) * 1e6 / cell_m**2) for grid in grids])
 
     def bands(self) -> list[tuple[float, shapely.Geometry]]:
         """Round levels, faintest first, each with the ground between it and the next."""

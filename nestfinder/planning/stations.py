@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nestfinder.model import flights
-from nestfinder.planning.regions import Belief
+from nestfinder.model.evidence.flights import LAW
+from nestfinder.model.parameters import SAME_STATION_M
+from nestfinder.planning.regions import Location
 from nestfinder.schema import Bools, Floats
 from nestfinder.spatial.grid import Grid
 
@@ -14,7 +15,11 @@ SAMPLES = 150
 
 
 def suggest(
-    belief: Belief, used_xy: Floats, range_m: float, allowed: Callable[[Floats], Bools], count: int
+    location: Location,
+    used_xy: Floats,
+    range_m: float,
+    allowed: Callable[[Floats], Bools],
+    count: int,
 ) -> Floats:
     """Pick stations one by one, each for the least expected area with those before it.
 
@@ -22,9 +27,9 @@ def suggest(
     closer the station is. The closer it is, too, the likelier that hornets come at all.
     """
     quantiles = (np.arange(SAMPLES) + 0.5) / SAMPLES
-    nests = belief.grid.xy[np.searchsorted(belief.share.ravel().cumsum(), quantiles)]
-    spread = np.cov(nests.T) + np.eye(2) * belief.grid.cell_m**2
-    half_m = max(1.5 * np.sqrt(np.trace(spread)), 3 * flights.SAME_STATION_M)
+    nests = location.grid.xy[np.searchsorted(location.share.ravel().cumsum(), quantiles)]
+    spread = np.cov(nests.T) + np.eye(2) * location.grid.cell_m**2
+    half_m = max(1.5 * np.sqrt(np.trace(spread)), 3 * SAME_STATION_M)
     options = Grid(nests.mean(axis=0), half_m, 13).xy
     options = options[allowed(options)]
 
@@ -32,9 +37,8 @@ def suggest(
     distance_m = np.hypot(*towards.transpose(2, 0, 1)) + 1e-9
     along = towards / distance_m[..., None]
     across = along[..., ::-1] * [1, -1]
-    law = flights.LAW
-    across_m = np.hypot(law.bearing_rad * distance_m, law.swerve_m)
-    along_m = (law.early + law.late) / 2 * (distance_m + law.turnaround_min * law.speed_m_per_min)
+    across_m = np.hypot(LAW.bearing_rad * distance_m, LAW.swerve_m)
+    along_m = (LAW.early + LAW.late) / 2 * (distance_m + LAW.turnaround_min * LAW.speed_m_per_min)
     gained = _outer(across / across_m[..., None]) + _outer(along / along_m[..., None])
     visited = np.exp(-0.5 * (distance_m / (2 * range_m)) ** 2)
 
@@ -43,7 +47,7 @@ def suggest(
     for _ in range(count):
         area = (visited * _area(known + gained) + (1 - visited) * _area(known)).mean(axis=1)
         for taken in (*used_xy[np.hypot(*(used_xy - nests[0]).T) < 6 * half_m], *chosen):
-            area[np.hypot(*(options - taken).T) < 2 * flights.SAME_STATION_M] = np.inf
+            area[np.hypot(*(options - taken).T) < 2 * SAME_STATION_M] = np.inf
         if not np.isfinite(area).any():
             break
         best = area.argmin()

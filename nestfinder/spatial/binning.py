@@ -35,6 +35,11 @@ def pool(xy: Floats, weight: Floats | None, label: Ints) -> tuple[Floats, Floats
     return (np.array(sums) / total).T, total
 
 
+def sums(label: Ints, values: Floats, labels: int = 0) -> Floats:
+    """The sum of the values that have each label, for at least this many labels."""
+    return np.asarray(np.bincount(label.ravel(), values.ravel(), labels), float)
+
+
 def groups(xy: Floats, side_m: float) -> Ints:
     """Label points so that any within a third of `side_m` of each other share a label.
 

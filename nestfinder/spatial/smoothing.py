@@ -69,3 +69,14 @@ def _lattice(xy: Floats, side_m: float) -> tuple[Floats, Any]:
     columns = nodes.of_point.reshape(-1, 9)[cells.of_point].ravel()
     starts = np.arange(0, len(weights) + 1, 9)
     return nodes.xy * side_m, csr_array((weights, columns, starts), shape=(len(xy), len(nodes)))
+
+
+def gaussian_density(xy: Floats, mass: Floats, sigma_m: float, at: Floats | None = None) -> Floats:
+    """The mass per m² at the points, or `at` others, when each is spread by a bell this wide.
+
+    `mass` may have several columns. The bell has the variance of a Gaussian, and nearly its shape.
+    """
+    if at is None:
+        return Blur.over(xy, 2**0.5 * sigma_m, [1]).density(mass)
+    none = np.zeros((len(at), *mass.shape[1:]))
+    return gaussian_density(np.vstack([at, xy]), np.concatenate([none, mass]), sigma_m)[: len(at)]

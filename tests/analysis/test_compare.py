@@ -42,7 +42,7 @@ def everything(season):
 
 def test_every_method_finds_the_planted_nests(everything):
     table = everything.table.set_index("method")
-    assert list(table.index) == ["forage", *METHODS]
+    assert list(table.index) == ["forage", "heatmap", *METHODS]
     assert (table["nests_found"] == 3).all()
     assert (table[["adjusted_rand", "jaccard", "fowlkes_mallows", "nmi"]] > 0.8).all(axis=None)
     assert (table.loc[list(METHODS), ["silhouette", "stability"]] > 0.8).all(axis=None)
@@ -51,7 +51,7 @@ def test_every_method_finds_the_planted_nests(everything):
 
 def test_the_methods_agree_on_the_nests(everything):
     places = everything.agreement
-    assert places["votes"].tolist() == [len(METHODS) + 1] * 3
+    assert places["votes"].tolist() == [len(METHODS) + 2] * 3
     xy = PLANE.to_metres(places["latitude"], places["longitude"])
     assert np.linalg.norm(xy[:, None] - NESTS, axis=2).min(axis=0).max() < 200
 
@@ -67,8 +67,8 @@ def test_the_page_works_offline(everything, tmp_path, open_page, width):
     html, csv, _ = everything.save(tmp_path / "out")
     assert pd.read_csv(csv)["method"].tolist() == everything.table["method"].tolist()
     page = open_page(html, width=width)
-    assert page.locator("#maps svg").count() == len(METHODS) + 1
-    assert page.locator("#maps .site").count() == 3 * (len(METHODS) + 1)
+    assert page.locator("#maps svg").count() == len(METHODS) + 2
+    assert page.locator("#maps .site").count() == 3 * (len(METHODS) + 2)
     assert page.locator("#dendrograms svg").count() == 4
     assert page.locator("#agreement .majority").count() == 3
     assert "elbow: 3" in page.locator("#choice svg").first.text_content()

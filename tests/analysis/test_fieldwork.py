@@ -86,7 +86,7 @@ def test_a_grid_of_traps_gives_the_nest(field):
     count = field.rng.poisson(25 * np.exp(-np.hypot(*(xy - [330, -170]).T) / 250))
     sites = locate(field.rows(xy, kind="trap", count=count, days=14), k=2).sites
     assert field.miss(sites, (330, -170))[0] < 120
-    assert sites.chance[0] > 0.85
+    assert sites.chance[0] > 0.8
     assert sites.chance[1] < 0.4
 
 

@@ -20,5 +20,7 @@ def test_backtest_and_compare_score_the_sites_of_the_report(method):
 
 
 def test_an_unknown_method_gets_the_list():
-    with pytest.raises(nestfinder.OptionError, match="no method 'means'.*forage, kmeans, elkan"):
+    with pytest.raises(
+        nestfinder.OptionError, match="no method 'means'.*forage, heatmap, kmeans, elkan"
+    ):
         nestfinder.locate("unread.csv", method="means")

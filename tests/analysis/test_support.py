@@ -1,4 +1,5 @@
-import numpy as np
+from types import SimpleNamespace
+
 import pandas as pd
 
 import nestfinder
@@ -10,7 +11,7 @@ from nestfinder.analysis.support import likeliest_site, supporters
 def supported(tables, adds=(1.0,)):
     """The rows behind picks at the first rows' places, and each row's likeliest pick."""
     seen = observe(pd.DataFrame(nestfinder.read(pd.concat(tables))), None)
-    picks = Picks(seen.xy[: len(adds)], np.array(adds))
+    picks = Picks([SimpleNamespace(xy=xy, adds=it) for xy, it in zip(seen.xy, adds, strict=False)])
     support = supporters(seen, picks, 400, 500)
     return [rows.tolist() for rows in support], likeliest_site(
         seen.xy, picks, support, 400

@@ -11,20 +11,21 @@ from joblib import Parallel, cpu_count, delayed
 
 from nestfinder import progress
 from nestfinder.analysis import picking
-from nestfinder.analysis.backtest import finds, later_nests
+from nestfinder.analysis.backtest import later_nests
 from nestfinder.analysis.compare.agreement import agreed_places
 from nestfinder.analysis.compare.trials import Trial, try_clusterer, try_sites
 from nestfinder.analysis.fit import fit
 from nestfinder.analysis.inputs import Area, input_paths, read_area, usable
 from nestfinder.analysis.observations import Observations, observe
-from nestfinder.analysis.picking import ground, method_named, pick
+from nestfinder.analysis.picking import method_named, pick
 from nestfinder.clustering import METHODS, NOISE, hierarchy, indices
 from nestfinder.clustering.choice import Choice, choose_k
 from nestfinder.clustering.methods import unfollowed
 from nestfinder.clustering.settings import FLIGHT_RANGES, Settings
 from nestfinder.errors import InputError, OptionError
+from nestfinder.model.intensity import Intensity
 from nestfinder.options import CompareOptions, MethodOptions, SiteOptions
-from nestfinder.planning.ground import Ground
+from nestfinder.planning.sites import circle, finds
 from nestfinder.schema import Floats, Ints, Note
 from nestfinder.spatial.binning import representatives
 from nestfinder.spatial.projection import Projection
@@ -139,7 +140,7 @@ def compare(source: Any, chosen: CompareOptions) -> Findings:
 
     within_m = max(chosen.radius_m, FLIGHT_RANGES * fitted.range_m)
     agreed_xy, agreement = _agreement(
-        seen.projection, ground(fitted, area, chosen), chosen.k, sites, within_m
+        seen.projection, fitted.model.intensity, chosen, sites, within_m
     )
     summary = {
         "rows_read": len(seen.records),
@@ -214,14 +215,20 @@ def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
 
 
 def _agreement(
-    projection: Projection, rules: Ground, k: int, sites: dict[str, Floats], within_m: float
+    projection: Projection,
+    intensity: Intensity,
+    options: CompareOptions,
+    sites: dict[str, Floats],
+    within_m: float,
 ) -> tuple[Floats, pd.DataFrame]:
     """Those with a majority go first, by their worth: methods also agree on any lone stray."""
-    xy, backers = agreed_places(sites, within_m, k)
+    xy, backers = agreed_places(sites, within_m, options.k)
     latitude, longitude = projection.to_degrees(xy)
     votes = np.array([len(names) for names in backers], dtype=int)
     places = pd.DataFrame({"latitude": latitude, "longitude": longitude}).assign(
-        expected_nests=np.array([rules.adds(place).sum() for place in xy], dtype=float),
+        expected_nests=np.array(
+            [circle(intensity, at, options.radius_m).nests for at in xy], dtype=float
+        ),
         votes=votes,
         majority=votes > len(sites) / 2,
         methods=[", ".join(names) for names in backers],

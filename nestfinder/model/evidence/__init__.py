@@ -1,0 +1,1 @@
+"""Each kind of evidence, and its likelihood."""
