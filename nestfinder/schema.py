@@ -5,14 +5,11 @@ from enum import StrEnum
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
-#: The type of a column of text, which is "str" from pandas 3 on.
-TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 #: The ids that nestfinder gives to sites, standing nests and traps.
 OWN_ID = r"\b[SNT]-[34679CDFHJKMNPRTWX]{5}\b"
 

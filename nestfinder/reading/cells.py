@@ -12,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nestfinder.schema import TEXT, Bools, Floats, Ints
+from nestfinder.schema import Bools, Floats, Ints
 
 _NOTHING = ["", "-", "--", "NA", "N/A", "#N/A", "NaN", "NaT", "Null", "<Null>", "<NA>", "\\N"]
 _BLANKS = [form for word in _NOTHING for form in (word, word.lower(), word.upper())]
-_NO_VALUES = pd.CategoricalDtype(pd.Index([], dtype=TEXT))
+_NO_VALUES = pd.CategoricalDtype(pd.Index([], dtype="str"))
 _PADDING = " \t\r\n\0\xa0\u202f\u200b\ufeff"
 _HUGE = 1e30
 _SIGNS = str.maketrans("\u2212\u2013\u2014", "---")
@@ -30,7 +30,7 @@ def tidy(cells: pd.Series) -> pd.Series:
     trimmed = pc.utf8_trim(pa.array(cells), _PADDING)
     if pc.any(empty := pc.is_in(trimmed, pa.array(_BLANKS))).as_py():
         trimmed = pc.if_else(empty, None, trimmed)
-    return pd.Series(pd.array(trimmed, dtype=TEXT), cells.index, name=cells.name)
+    return pd.Series(pd.array(trimmed, dtype="str"), cells.index, name=cells.name)
 
 
 def tidy_list(texts: Iterable[str | None]) -> list[str | None]:
@@ -66,7 +66,7 @@ def labels(cells: pd.Series, label: Callable[[str], str | None]) -> pd.Series:
     codes, distinct = coded(cells)
     if not len(distinct):
         return blanks(len(cells))
-    return _spread(pd.Categorical(pd.array([*map(label, distinct.tolist()), None], TEXT)), codes)
+    return _spread(pd.Categorical(pd.array([*map(label, distinct.tolist()), None], "str")), codes)
 
 
 def blanks(rows: int) -> pd.Series:
@@ -77,7 +77,7 @@ def blanks(rows: int) -> pd.Series:
 
 def no_text(rows: pd.Index) -> pd.Series:
     """A column of text with nothing in it."""
-    return pd.Series(pd.array(pa.nulls(len(rows), pa.large_string()), TEXT), rows)
+    return pd.Series(pd.array(pa.nulls(len(rows), pa.large_string()), "str"), rows)
 
 
 def among(column: pd.Series, *values: str) -> Bools:
@@ -100,7 +100,7 @@ def first_of(rules: Sequence[tuple[Any, str]], default: str, choices: Iterable[s
     codes = np.full(len(rules[0][0]), names.index(default), dtype=np.int8)
     for rows, choice in reversed(rules):
         np.copyto(codes, names.index(choice), where=rows)
-    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(names, TEXT), validate=False))
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(names, "str"), validate=False))
 
 
 def _spread(values: pd.Categorical, codes: Ints) -> pd.Series:
@@ -112,7 +112,7 @@ def extract(cells: pd.Series, pattern: str) -> pd.DataFrame:
     """A pattern's named groups, missing where it does not match."""
     found = pc.extract_regex(pa.array(cells), pattern)
     groups = zip(found.type, found.flatten(), strict=True)
-    return pd.DataFrame({field.name: pd.array(group, dtype=TEXT) for field, group in groups})
+    return pd.DataFrame({field.name: pd.array(group, dtype="str") for field, group in groups})
 
 
 def typed(text: str) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 from nestfinder.errors import InputError, OptionError
 from nestfinder.reading.cells import each, extract, filled, number, numbers, typed, unit_in
 from nestfinder.reading.vocabulary import fold, words
-from nestfinder.schema import TEXT, Bools, Floats, Reason
+from nestfinder.schema import Bools, Floats, Reason
 
 _PART = r"\d{1,3}(?:[.,]\d+)?"
 _ANGLE = re.compile(
@@ -67,7 +67,7 @@ def angle(text: str, axis: str, o: str = "W") -> float:
 
 def split_pairs(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
     """The latitude and the longitude in each cell that holds both, as text."""
-    both = pd.DataFrame({"y": None, "x": None}, range(len(cells)), dtype=TEXT)
+    both = pd.DataFrame({"y": None, "x": None}, range(len(cells)), dtype="str")
     texts = cells.str.replace("[\\s\xa0\u202f]+", " ", regex=True)
     for pattern in _PAIRS:
         if (left := both["y"].isna().to_numpy() & filled(texts)).any():

@@ -8,7 +8,6 @@ import pandas as pd
 
 from nestfinder.errors import InputError
 from nestfinder.reading.tables import Table, distinct_names, limit_rows
-from nestfinder.schema import TEXT
 
 _BATCH_ROWS = 5000
 
@@ -47,9 +46,9 @@ def _cells(file: Any, name: str) -> pd.DataFrame:
     if (facts.id_index if facts.represents_corefile else facts.coreid_index) is not None:
         terms["id" if facts.represents_corefile else "coreid"] = "core id"
     headers, rows = distinct_names(terms.values()), file.iter_terms(list(terms))
-    batches = [pd.DataFrame(columns=headers, dtype=TEXT)]
+    batches = [pd.DataFrame(columns=headers, dtype="str")]
     while batch := list(islice(rows, _BATCH_ROWS)):
-        batches.append(pd.DataFrame(batch, columns=headers, dtype=TEXT))
+        batches.append(pd.DataFrame(batch, columns=headers, dtype="str"))
         limit_rows((len(batches) - 1) * _BATCH_ROWS, name)
     cells = pd.concat(batches, ignore_index=True)
     return cells.set_axis(cells.index + facts.lines_to_ignore + 1)

@@ -14,7 +14,7 @@ import pandas as pd
 from nestfinder.errors import InputError
 from nestfinder.reading.cells import coded, each, extract, number, typed
 from nestfinder.reading.vocabulary import fold, words
-from nestfinder.schema import TEXT, Floats
+from nestfinder.schema import Floats
 
 Span = tuple[date, date]
 #: A first and a last day, as NumPy's dates.
@@ -100,7 +100,7 @@ def read_dates(
     the column "planned", or else to `window`.
     """
     found = {role: coded(cells) for role, cells in columns.items()}
-    distinct = {role: pd.Series(values, dtype=TEXT) for role, (_, values) in found.items()}
+    distinct = {role: pd.Series(values, dtype="str") for role, (_, values) in found.items()}
     days = {role: _without_clock(values) for role, values in distinct.items() if len(values)}
     votes = {role: _votes(values) for role, values in days.items()}
     none = np.full(len(longitude), NO_DAY)

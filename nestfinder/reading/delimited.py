@@ -21,7 +21,7 @@ from nestfinder.reading.tables import (
     limit_rows,
     under_header,
 )
-from nestfinder.schema import TEXT, Reason
+from nestfinder.schema import Reason
 
 #: The first that fits is taken: almost any bytes are valid cp1252, and few are UTF-8 by chance.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -49,7 +49,7 @@ def _read_body(
     lines = (text.count(b"\n", start, -1) or text.count(b"\r", start, -1)) + 1
     limit_rows(lines, name)
     if not len(data) or not width:
-        return pd.DataFrame(columns=range(width), dtype=TEXT), []
+        return pd.DataFrame(columns=range(width), dtype="str"), []
     try:
         # Where every line is a whole row, quotes guard nothing. GBIF leaves them unpaired.
         body = _parse(data, width, delimiter=separator, quote_char=False)
@@ -96,7 +96,7 @@ def _parse(data: memoryview, width: int, threads: bool = True, **dialect: object
         arrow_csv.ParseOptions(ignore_empty_lines=False, **dialect),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
-    return table.to_pandas(types_mapper=lambda _: TEXT).set_axis(range(width), axis="columns")
+    return table.to_pandas().set_axis(range(width), axis="columns")
 
 
 def _quoted_rows(
@@ -122,7 +122,7 @@ def _quoted_rows(
     }
     if rows:
         fitted = [(row + [""] * width)[:width] for row in rows.values()]
-        body = pd.concat([body, pd.DataFrame(fitted, list(rows), dtype=TEXT)]).sort_index()
+        body = pd.concat([body, pd.DataFrame(fitted, list(rows), dtype="str")]).sort_index()
     return body, [number for number, row in rows.items() if "".join(row[width:]).strip()]
 
 

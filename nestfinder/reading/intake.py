@@ -15,7 +15,7 @@ from nestfinder.reading.parts import Part
 from nestfinder.reading.screening import screen
 from nestfinder.reading.sources import open_sources
 from nestfinder.reading.taxa import counts, listed
-from nestfinder.schema import TEXT, Note, Reason
+from nestfinder.schema import Note, Reason
 
 #: What became of the rows with a word that is not known, and what to do, by the column's role.
 UNKNOWN_WORDS = {
@@ -131,7 +131,7 @@ def take_in(source: Any, options: ReadOptions, keep: Sequence[str]) -> tuple[Int
         Note("unknown_words", role=role, name=name, n=words.total())
         for (role, name), words in unknown.items()
     ]
-    shown = [part.shown.reindex(columns=show).astype(TEXT) for part in opened.parts]
+    shown = [part.shown.reindex(columns=show).astype("str") for part in opened.parts]
     intake = Intake(
         screened.records,
         pd.concat(shown, ignore_index=True),

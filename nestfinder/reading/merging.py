@@ -13,7 +13,7 @@ from nestfinder import seasons
 from nestfinder.reading.cells import among, coded, filled
 from nestfinder.reading.dates import NO_DAY
 from nestfinder.reading.removals import Fate
-from nestfinder.schema import TEXT, Bools, Floats, Ints, Kind, Status
+from nestfinder.schema import Bools, Floats, Ints, Kind, Status
 from nestfinder.spatial.boxes import EARTH_RADIUS_M, unit_vectors
 
 SAME_NEST_M = 30.0
@@ -64,7 +64,7 @@ def same_nests(records: pd.DataFrame, used: Bools, plan_day: Any) -> Bools:
 
 def _codes(keys: pd.Series) -> Ints:
     """A number for each distinct key. Keys that are numbers are told apart far sooner as such."""
-    if keys.dtype == TEXT:
+    if keys.dtype == "str":
         text = pa.array(keys)
         plain = pc.and_(pc.ascii_is_decimal(text), pc.less(pc.binary_length(text), 16))
         if not text.null_count and pc.all(plain).as_py():

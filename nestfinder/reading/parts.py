@@ -13,7 +13,7 @@ from nestfinder.reading.cells import among, each, filled, labels
 from nestfinder.reading.columns import Columns
 from nestfinder.reading.dates import Dates, Window, read_dates
 from nestfinder.reading.effort import read_effort
-from nestfinder.reading.ids import keys, shown_ids
+from nestfinder.reading.ids import keys, read_ids
 from nestfinder.reading.kinds import read_kinds
 from nestfinder.reading.measures import declination_deg
 from nestfinder.reading.positions import read_positions
@@ -22,11 +22,12 @@ from nestfinder.reading.sheets import read_outcomes, require_timely
 from nestfinder.reading.taxa import read_species
 from nestfinder.reading.verdicts import absences, beside_the_point, read_statuses
 from nestfinder.reading.vocabulary import fold, meaning, plain
-from nestfinder.schema import TEXT, Bools, Floats, Kind, Note, Reason
+from nestfinder.schema import Bools, Floats, Kind, Note, Reason
 
 REASONS = [reason.value for reason in Reason]
 #: The code of a row that has no reason against it. A lower code is a stronger reason.
 SOUND = len(REASONS)
+_LABELS = ("station", "hornet", "site_id", "crew", "photo")
 _MEASURES = ("bearing_deg", "round_trip_min", "count", "days", "radius_m", "detection", "hours")
 
 
@@ -90,7 +91,7 @@ def read_part(
     codes = each(columns["reason"], _earlier_reason, np.int8(SOUND))
     exclude(codes, sheet.faults | effort.faults | place.faults | _row_faults(columns, options))
     exclude(codes, {Reason.UNKNOWN_KIND: unknown_kind, Reason.ABSENT: absent})
-    ids = columns.text("id").str.removesuffix(".0")
+    ids = read_ids(columns)
     date, removed = dates["date"].day, dates["removed"].day
     if nests.any():
         # A register may date a nest by its removal alone, and a crew a removal by its visit.
@@ -101,7 +102,7 @@ def read_part(
     records = pd.DataFrame(
         {
             "row": columns.table.cells.index.to_numpy(dtype=np.int64),
-            "id": shown_ids(ids, asked="id" in columns.asked).array,
+            "id": ids.array,
             "latitude": place.latitude,
             "longitude": place.longitude,
             "uncertainty_m": place.uncertainty_m,
@@ -114,8 +115,7 @@ def read_part(
             # One array serves for all the measures that a table lacks.
             **dict.fromkeys(_MEASURES, pd.Series(np.full(len(columns), np.nan), copy=False)),
             **effort.measures,
-            **{role: columns[role].array for role in ("station", "hornet", "crew", "photo")},
-            "site_id": _site_ids(columns["site_id"]),
+            **{role: columns[role].array for role in _LABELS},
             "reason": codes,
             "fate": fate,
             "latest": dates["date"].latest,
@@ -158,11 +158,6 @@ def _date_cells(columns: Columns, sightings: Bools) -> pd.Series:
 
 def _days_out(dates: Mapping[str, Dates]) -> Floats:
     return (dates["date"].day - dates["date_set"].day) / np.timedelta64(1, "D")
-
-
-def _site_ids(cells: pd.Series) -> pd.Series:
-    shown = set(shown_ids(cells.dropna().drop_duplicates().astype(TEXT), asked=True).dropna())
-    return labels(cells, lambda text: text if text in shown else None)
 
 
 def _earlier_reason(text: str) -> np.int8:

@@ -11,7 +11,7 @@ from nestfinder.reading.columns import Columns
 from nestfinder.reading.dates import is_date
 from nestfinder.reading.sheets import Outcomes
 from nestfinder.reading.vocabulary import UNKNOWN
-from nestfinder.schema import TEXT, Bools, Kind
+from nestfinder.schema import Bools, Kind
 
 
 class Fate(IntEnum):
@@ -32,7 +32,7 @@ def read_removals(columns: Columns, nests: Bools, sheet: Outcomes) -> tuple[Any,
     destroyed, stands, unclear = sheet.destroyed.copy(), columns.none(), []
     for cells in columns.all("removed"):
         is_day = nests & each(cells, is_date, False)
-        days = days.astype(TEXT).mask(is_day & ~dated, cells.astype(TEXT))
+        days = days.astype("str").mask(is_day & ~dated, cells.astype("str"))
         days.name = cells.name if is_day.any() else days.name
         dated |= is_day
         word = columns.meanings(cells, "removed", "answer")

@@ -24,7 +24,7 @@ from nestfinder.reading.vocabulary import (
     meaning,
     names,
 )
-from nestfinder.schema import TEXT, Reason, Status
+from nestfinder.schema import Reason, Status
 from nestfinder.species import preset
 
 #: The ways to give a position, best first.
@@ -154,7 +154,7 @@ def _share(column: _Column, test: Callable[[str], bool]) -> float:
 
 def _fits(column: _Column, role: str) -> bool:
     if role == "position":
-        cells = pd.Series(column.sample, dtype=TEXT)
+        cells = pd.Series(column.sample, dtype="str")
         paired = filled(split_pairs(cells)[0]).sum() / max(len(cells), 1)
         return paired + _share(column, is_grid_reference) >= 0.5
     return _share(column, _FITS.get(role, lambda text: any(map(str.isdigit, text)))) >= 0.5

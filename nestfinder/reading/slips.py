@@ -100,12 +100,12 @@ def misplaced(latitude: Floats, longitude: Floats) -> dict[Reason, Bools]:
 
     found = _mirrored(y, x, rows)
     alone = _near(y, x, rows, 0.02)(y, x) < 3
-    found[Reason.AT_SEA] = np.zeros(len(rows), dtype=bool)
-    if alone.any():
-        wet = _wet(y, x)
-        if rows[wet].sum() < rows.sum() / 4:
-            for one in np.flatnonzero(wet & alone):
-                found[Reason.AT_SEA][one] = _in_open_sea(y[one], x[one])
+    wet = _wet(y, x) if alone.any() else alone
+    adrift = np.flatnonzero(alone & wet)
+    # Slips are few. Many rows at sea are made-up points, which people try the program on.
+    if 0 < len(adrift) <= min(100, max(3, rows.sum() / 20)) and rows[wet].sum() < rows.sum() / 4:
+        found[Reason.AT_SEA] = np.zeros(len(rows), dtype=bool)
+        found[Reason.AT_SEA][adrift] = [_in_open_sea(y[one], x[one]) for one in adrift]
     return {Reason.PLACEHOLDER: blank} | {r: at[cell] for r, at in found.items() if at.any()}
 
 
@@ -124,16 +124,16 @@ def wrong_way_round(latitude: float, longitude: float) -> set[Reason]:
         if abs(y) > 90 or (reason == Reason.LOST_SIGN and (y > latitude or x > longitude)):
             continue
         ashore = at_sea and reason == Reason.SWAPPED and abs(y) < 72 and not _in_open_sea(y, x)
-        if ashore or _by_town(y, x, NEAR_TOWN_M if at_sea else NEAR_TOWN_M / 3):
+        if ashore or _by_town(y, x, NEAR_TOWN_M / 3):
             found.add(reason)
     return found
 
 
 def _mirrored(y: Floats, x: Floats, rows: Any) -> dict[Reason, Bools]:
-    """The cells that a slip would carry from among other rows to where they are.
+    """The cells that a slip would carry, with most of their neighbours, from among other rows.
 
-    Of the two places, the slip is the one at sea, or far from towns, or else with far fewer rows.
-    Within `REMOTE_M`, it must account for nearly all the rows on its side of the divide.
+    Of the two places, the slip is the one at sea or far from towns. Where they are alike in that,
+    it must match closely, lie far off, and have far fewer rows.
     """
     found = {reason: np.zeros(len(y), dtype=bool) for reason in (*dict(_SLIPS), Reason.OUTLIER)}
     around, close = _near(y, x, rows, 0.5), _near(y, x, rows, 0.05)
@@ -142,19 +142,22 @@ def _mirrored(y: Floats, x: Floats, rows: Any) -> dict[Reason, Bools]:
         to_y, to_x = np.dot(matrix, [y, x])
         if not bounds.holds(to_y, to_x).any():
             continue
-        moved_m, matched = great_circle(y, x, to_y, to_x)[0], close(to_y, to_x) > 0
-        side = (to_y + 2 * to_x > y + 2 * x).astype(int)
-        share = np.bincount(side, rows * matched, 2) / np.maximum(np.bincount(side, rows, 2), 1)
-        matched &= (share[side] >= 0.8) & (moved_m > LEAST_M) & (reason != Reason.MISPLACED_POINT)
-        remote = (moved_m > REMOTE_M) & (around(to_y, to_x) > 0) & (np.abs(to_y) <= 90)
-        if not len(at := np.flatnonzero((matched | remote) & (rows > 0))):
+        moved_m = great_circle(y, x, to_y, to_x)[0]
+        remote = (moved_m > REMOTE_M) & (np.abs(to_y) <= 90)
+        # A range that reaches the divide, such as Greenwich, may well lie on both sides of it.
+        apart = remote | (reason != Reason.MISPLACED_POINT and moved_m[rows > 0].min() > LEAST_M)
+        closely, roughly = (
+            match & (_near(y, x, rows * match, 0.5)(y, x) >= 0.75 * around(y, x))
+            for match in (apart & (close(to_y, to_x) > 0), remote & (around(to_y, to_x) > 0))
+        )
+        if not len(at := np.flatnonzero((closely | roughly) & (rows > 0))):
             continue
         here, there = (y[at], x[at]), (to_y[at], to_x[at])
         own, other = _plausibility(*here), _plausibility(*there)
         ratio = around(*here) / around(*there)
-        even = (own == other) & (own > 0) & (moved_m[at] > FAR_M)
-        found[reason][at] |= (other > own) | even & (ratio < 0.5)
-        found[Reason.OUTLIER][at] |= even & remote[at] & (ratio >= 0.5) & (ratio <= 2)
+        alike = (own == other) & (own > 0) & closely[at] & (moved_m[at] > FAR_M)
+        found[reason][at] |= (other > own) | alike & (ratio < 0.5)
+        found[Reason.OUTLIER][at] |= alike & remote[at] & (ratio >= 0.5) & (ratio <= 2)
     return found
 
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from nestfinder.errors import InputError
 from nestfinder.reading.vocabulary import fold, roles_named
-from nestfinder.schema import TEXT, Reason
+from nestfinder.schema import Reason
 
 MAX_ROWS = 20_000_000
 #: How far down a file its header may be.
@@ -101,7 +101,7 @@ def from_rows(rows: Iterable[Sequence[Any]], title: str, named: Collection[str])
     head = list(islice(texts.values(), HEADER_ROWS)) or [[]]
     top = find_header(head, named)
     columns = [c[top:] for c in zip_longest(*texts.values(), fillvalue="") if any(c[top:])]
-    cells = {n: pd.array(column[1:], TEXT) for n, column in enumerate(columns)}
+    cells = {n: pd.array(column[1:], "str") for n, column in enumerate(columns)}
     body = pd.DataFrame(cells, pd.Index(list(texts)[top + 1 :], int))
     return Table(under_header(body, [column[0] for column in columns]), (title,))
 
@@ -121,5 +121,5 @@ def _column_text(column: pd.Series) -> Any:
         if (given.abs() < 2**53).all() and (given == given.round()).all():
             column = column.astype("Int64")  # Ids with a gap among them come as floats.
     if column.dtype.kind in "biufM" or isinstance(column.dtype, pd.StringDtype):
-        return pd.array(pc.cast(pa.array(column), pa.large_string()), dtype=TEXT)
-    return pd.array(column.map(cell_text, na_action="ignore").astype(object), dtype=TEXT)
+        return pd.array(pc.cast(pa.array(column), pa.large_string()), dtype="str")
+    return pd.array(column.map(cell_text, na_action="ignore").astype(object), dtype="str")

@@ -10,7 +10,7 @@ from nestfinder.errors import OptionError
 from nestfinder.reading.cells import among, each, labels
 from nestfinder.reading.columns import Columns
 from nestfinder.reading.vocabulary import fold, plain
-from nestfinder.schema import TEXT, Bools, Kind, Status
+from nestfinder.schema import Bools, Kind, Status
 from nestfinder.species import HORNETS, preset
 
 _BINOMIAL = re.compile(r"([a-z]+) (?:\([a-z]+\) )?([a-z]+(?:[aiox]|us|um|[eins]s|or))\b(?!.*\?)")
@@ -43,7 +43,7 @@ def read_species(
     named = columns.all("species") or [columns["species"]]
     first = named[0]
     for cells in named[1:]:
-        first = first.astype(TEXT).fillna(cells.astype(TEXT))
+        first = first.astype("str").fillna(cells.astype("str"))
     scientific = bool(re.search("scien|taxon|latin|wissen|weten", fold(str(first.name))))
     species = labels(first, lambda name: canonical(name, scientific=scientific))
     if looked.any():

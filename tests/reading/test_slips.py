@@ -133,3 +133,17 @@ def test_the_first_rows_of_a_new_season_keep_their_dates(n, first):
 def test_a_mistyped_year_in_a_short_file_beside_the_reports(days):
     short = reports(n=3).assign(date=["2023-08-01", "2024-08-03", "2023-08-07"])
     assert days(nestfinder.read([reports(), short])["date"])[-2] == ""
+
+
+@pytest.mark.parametrize(
+    "boxes",
+    [
+        pytest.param([(46.6, -1.4, 48, 0, 3000), (46.6, 0, 48, 3, 1200)], id="across Greenwich"),
+        pytest.param([(42.3, -8.4, 43.3, -7, 2000), (43.85, 7.3, 44.1, 7.9, 60)], id="two ranges"),
+        pytest.param([(45, 45, 49, 49, 3000)], id="across the diagonal, and half at sea"),
+    ],
+)
+def test_wide_ranges_that_mirror_each_other_are_kept(boxes):
+    rng = np.random.default_rng(0)
+    points = np.concatenate([rng.uniform(box[:2], box[2:4], (box[4], 2)) for box in boxes])
+    assert nestfinder.read(pd.DataFrame(points, columns=["lat", "lon"]))["used"].all()
