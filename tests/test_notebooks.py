@@ -14,3 +14,4 @@ def test_a_notebook_runs_and_shows_results_without_warnings(path, tmp_path):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("text/html" in output.get("data", {}) for output in outputs)
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    assert not any("False" in output.get("text", "") for output in outputs)

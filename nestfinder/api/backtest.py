@@ -5,8 +5,9 @@ from typing import Any
 
 from nestfinder.analysis import backtest as analysis
 from nestfinder.options import BacktestOptions, takes
-from nestfinder.output.backtest import backtest_html, headline, readable
+from nestfinder.output.backtest import backtest_html, backtest_text
 from nestfinder.output.folder import publish
+from nestfinder.output.page import framed
 from nestfinder.output.tables import csv_bytes
 
 
@@ -14,15 +15,22 @@ class Backtest(analysis.Scores):
     """How a plan and its controls would have done: `table` and `by_budget`."""
 
     def save(self, folder: str | Path) -> list[Path]:
-        """Write backtest.html and backtest.csv into a folder, and return their paths."""
-        page, table = backtest_html(self).encode(), csv_bytes(self.table.round(4))
-        return publish(folder, {"backtest.html": page, "backtest.csv": table}, inputs=self.inputs)
+        """Write backtest.html, backtest.csv and excluded.csv, and return their paths."""
+        records = self.intake.records
+        files = {
+            "backtest.html": backtest_html(self).encode(errors="replace"),
+            "backtest.csv": csv_bytes(self.table.round(4)),
+            "excluded.csv": csv_bytes(
+                records.loc[~records["used"], ["file", "row", "id", "reason"]]
+            ),
+        }
+        return publish(folder, files, inputs=self.inputs)
 
     def __repr__(self) -> str:
-        return f"{headline(self)}\n\n{readable(self.table).to_string(index=False)}"
+        return backtest_text(self)
 
     def _repr_html_(self) -> str:
-        return readable(self.table).to_html(index=False)
+        return framed(backtest_html(self), "Back-test")
 
 
 @takes(BacktestOptions)

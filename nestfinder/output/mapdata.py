@@ -15,6 +15,7 @@ from nestfinder.output.maps import geojson
 from nestfinder.output.messages import sites as wording
 from nestfinder.output.messages.places import places
 from nestfinder.output.page import json_columns
+from nestfinder.output.waypoints import routes
 from nestfinder.schema import Floats, Ints, Kind, Reason
 from nestfinder.seasons import day_numbers, seen
 from nestfinder.spatial.boxes import unit_vectors
@@ -29,6 +30,7 @@ FAINTEST_PER_KM2 = 0.03
 DENSITY_CELL_M = 200
 #: The date slider follows a grid of more records than this by the week, and not by the day.
 MAX_DAILY = 20_000
+_DEGREES = ["latitude", "longitude"]
 _MEASURES = ["bearing_deg", "round_trip_min", "near_m", "far_m", "count", "days", "radius_m"]
 _MEASURES += ["uncertainty_m", "detection", "probability"]
 
@@ -48,7 +50,9 @@ def map_data(results: Results) -> dict[str, Any]:
         "sites": _sites(results),
         "surface": [{"least": float(f"{least:.2g}"), "shape": shape} for least, shape in bands],
         "centroids": _columns(results.centroids),
-        "route": _columns(results.route[["latitude", "longitude"]]),
+        "route": _columns(results.route[_DEGREES]),
+        "rounds": _rounds(results),
+        "alerts": _columns(results.alerts[["site_id", *_DEGREES]]),
         "start": results.options.start,
         "range_m": results.summary["range_m"],
         "span": span,
@@ -58,10 +62,15 @@ def map_data(results: Results) -> dict[str, Any]:
     }
 
 
-def to_destroy(records: pd.DataFrame) -> Any:
-    """Which rows are nests that still stand, and are of no past season."""
-    nests = records["used"] & records["standing"] & (records["kind"] == Kind.NEST)
-    return nests & (records["seasons_ago"] <= 0)
+def _rounds(results: Results) -> list[dict[str, Any]]:
+    """Each crew that has a job, with the stops of each of its days, from the depot and back."""
+    return [
+        {
+            "crew": crew,
+            "days": [_columns(day[_DEGREES]) for number, day in stops.groupby("day")],
+        }
+        for crew, stops in routes(results).groupby("crew", sort=False)
+    ]
 
 
 def _sites(results: Results) -> list[dict[str, Any]]:
@@ -148,7 +157,7 @@ def _remoteness(results: Results, used: Ints) -> Floats:
     remoteness = np.where((records["kind"] == Kind.SIGHTING).to_numpy()[used], np.inf, 1000.0)
     east = ((east[near] + 180) % 360 - 180) * np.cos(np.radians(site_latitude[near]))
     remoteness[near] = np.hypot(north[near], east)
-    remoteness[to_destroy(records).to_numpy()[used]] = -1
+    remoteness[np.isin(used, results.nests.index)] = -1
     return remoteness
 
 
@@ -186,7 +195,7 @@ def _squares(
     records: pd.DataFrame, rows: Ints, least_side_m: float, span: list[int] | None
 ) -> tuple[Grid, dict[str, Any]]:
     """A grid, and its counts: in all, and by the day on which the date slider brings them in."""
-    latitude, longitude = (records[c].to_numpy()[rows] for c in ("latitude", "longitude"))
+    latitude, longitude = (records[c].to_numpy()[rows] for c in _DEGREES)
     grid, (first, last) = Grid.over(latitude, longitude, least_side_m), span or (0, 0)
     days = np.nan_to_num(day_numbers(seen(records))[rows], nan=first).clip(first, last)
     step = 1 if len(rows) <= MAX_DAILY else 7
@@ -206,7 +215,7 @@ def _points(results: Results, rows: Ints) -> dict[str, list[Any]]:
         day=pd.array(day_numbers(seen(records)), dtype="Int64"),
         removed=pd.array(day_numbers(records["removed"]), dtype="Int64"),
         earlier=records["seasons_ago"].where(records["seasons_ago"] > 0),
-        destroy=to_destroy(records).astype(float).replace(0, np.nan),
+        destroy=results.nests["site_id"].reindex(records.index),
         **records[_MEASURES].round(2),
     )
     if len(results.summary["inputs"]) > 1:

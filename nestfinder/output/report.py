@@ -3,6 +3,7 @@
 from typing import Any
 
 import folium
+import numpy as np
 
 from nestfinder.analysis.results import Results
 from nestfinder.output import bars
@@ -11,8 +12,8 @@ from nestfinder.output.ids import shown_ids
 from nestfinder.output.language import language
 from nestfinder.output.mapdata import map_data
 from nestfinder.output.maps import OfflineMap
+from nestfinder.output.messages import odds, week
 from nestfinder.output.messages import sites as wording
-from nestfinder.output.messages import week
 from nestfinder.output.messages.places import places
 from nestfinder.output.messages.plan import worded
 from nestfinder.output.page import framed, render
@@ -47,6 +48,7 @@ def report_html(results: Results) -> str:
             uncharted=uncharted,
             wording=wording,
             week=week,
+            odds=odds,
             outcomes=OUTCOMES["search"],
         )
 
@@ -63,9 +65,9 @@ def notebook_html(results: Results) -> str:
 
 
 def _map(results: Results, data: dict[str, Any]) -> OfflineMap:
-    drawn = data["used"]["points"]
+    drawn = [results.candidates, data["alerts"], data["used"]["points"]]
     latitude, longitude = (
-        [*results.candidates[c], *drawn.get(c, [])] for c in ("latitude", "longitude")
+        np.concatenate([it.get(c, []) for it in drawn]) for c in ("latitude", "longitude")
     )
     return OfflineMap(
         results.options,

@@ -5,6 +5,7 @@ import pytest
 
 import nestfinder
 from nestfinder.output.geography import geography
+from nestfinder.output.language import language
 from nestfinder.output.messages.places import places
 from nestfinder.output.report import report_html
 
@@ -44,6 +45,8 @@ def test_each_continent_gets_a_sheet_of_its_own():
 
 def test_a_place_is_named_in_the_readers_language():
     assert places([49.0014, np.nan], [-122.7355, 0]) == ["1.2 km NE of Blaine", ""]
+    with language("nl"):
+        assert places([49.0014], [-122.7355]) == ["1,2 km ten NO van Blaine"]
 
 
 def test_washingtons_page_is_small_enough_to_mail(shared):

@@ -322,3 +322,31 @@ def test_a_link_within_the_page_stays_in_a_notebooks_frame(fieldwork, open_page)
         <= frame.evaluate("document.querySelector('#to-destroy').getBoundingClientRect().top + 1")
         < 720
     )
+
+
+def test_alerts_and_each_crews_rounds_are_drawn(outbreak, open_page):
+    far = outbreak(51.0, 5.5, sizes=[1], doubtful=0).assign(id="r99", date="2024-08-29")
+    crews = pd.DataFrame(
+        {"name": [HOSTILE], "latitude": 51.03, "longitude": 4.0, "days": 2, "hours": 5}
+    )
+    results = nestfinder.locate(pd.concat([outbreak(), far]), k=2, crews=crews).results
+    page = open_page(report_html(results))
+    assert page.get_by_label("Rounds of {{7*7}}").is_checked()
+    assert page.locator(".folium-map .stop", has_text="Depot").is_visible()
+    page.get_by_text("Show the alerts (1 out of view)").click()
+    page.click(".alert-pin")
+    assert results.alerts["site_id"].item() in page.inner_text(".leaflet-popup-content")
+
+
+def test_the_verdict_gives_the_totals_interval_and_the_track_record(results, html, open_page):
+    page, summary = open_page(html), results.summary
+    span = f"from {summary['expected_nests_low']:.0f} to {summary['expected_nests_high']:.0f}"
+    assert span in page.inner_text(".verdict") and "untested here" in page.inner_text(".verdict")
+    page.press("#budget", "Home")
+    assert span not in page.inner_text(".verdict")
+    replays = {"stated": 9.0, "due": [4.0, 7], "found": [3, 4], "heat_map": 0, "sites": 2}
+    replays = pd.DataFrame({"as_of": pd.to_datetime(["2023-07-01", "2023-08-01"]), **replays})
+    page = open_page(report_html(replace(results, track_record=replays)))
+    said = "promised 5.5 nests by now and found 3.5, on average. A plain heat map found 0."
+    assert said in page.inner_text(".verdict")
+    assert page.inner_text("#track-record tbody tr") == "1 July 2023\t2\t9.0\t4.0\t3\t0"

@@ -14,6 +14,7 @@ nestfinder.evidence = (() => {
 
   function recordPopup(title, record, data) {
     return popup(title, [
+      [_("Site id"), record.destroy],
       [_("Date"), dayText(record.day) || _("not known")],
       [_("Destroyed"), dayText(record.removed)],
       [_("Supports"), record.site > 0 && _("site {rank}", { rank: record.site })],
@@ -220,5 +221,5 @@ nestfinder.evidence = (() => {
     };
   }
 
-  return { addSurface, addRecords, addWithheld, dayText, siteColour, INK };
+  return { addSurface, addRecords, addWithheld, dayText, siteColour, INK, RED };
 })();

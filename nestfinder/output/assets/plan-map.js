@@ -2,7 +2,7 @@
 "use strict";
 (() => {
   const { _, count, element, evidence, facts, popup, rows, swatch, symbol } = nestfinder;
-  const { INK, siteColour } = evidence;
+  const { INK, RED, siteColour } = evidence;
   // The opening view leaves out sites further than this from the best one.
   const HOME_REACH_M = 300e3;
   // Further out, a site's next bait stations would only be clutter.
@@ -63,13 +63,12 @@
     };
   }
 
-  // The visiting order: a dotted line, with an arrow on each leg that has room for one.
-  function routeLayer(view) {
-    const stops = rows(view.data.route).map((stop) => view.place(stop.latitude, stop.longitude));
+  // A visiting order: a dotted line, with an arrow on each leg that has room for one.
+  function routeLayer(view, route, start, style = { color: INK, opacity: 0.55, dashArray: "1 6" }) {
+    const stops = rows(route).map((stop) => view.place(stop.latitude, stop.longitude));
     const arrows = L.layerGroup();
-    const line = { pane: "areas", interactive: false, color: INK, weight: 2, opacity: 0.55, dashArray: "1 6" };
-    const layer = L.layerGroup([L.polyline(stops, line), arrows]);
-    if (view.data.start) tag(stops[0], _("Start"), [16, 8]).addTo(layer);
+    const layer = L.layerGroup([L.polyline(stops, { pane: "areas", interactive: false, weight: 2, ...style }), arrows]);
+    if (start) tag(stops[0], start, [16, 8]).addTo(layer);
     const pixels = () => stops.map((at) => view.map.project(at));
     function point() {
       arrows.clearLayers();
@@ -106,17 +105,34 @@
           [[_("Sightings"), count(sightings)], [_("Position"), `${latitude}, ${longitude}`]]))));
   }
 
-  function addShowAll(view, sites) {
-    const button = element("button", { type: "button" });
-    button.onclick = () => view.frame(sites());
+  function addRounds(view) {
+    view.data.rounds.forEach(({ crew, days }, at) => {
+      const style = { color: view.data.palette[at % view.data.palette.length], opacity: 0.7, dashArray: "7 5" };
+      const lines = days.map((day, n) => routeLayer(view, day, !n && _("Depot"), style));
+      view.legend(L.layerGroup(lines), _("Rounds of {crew}", { crew }), swatch("dashes", style.color));
+    });
+  }
+
+  // Records far outside the known range. Returns their places.
+  function addAlerts(view) {
+    const icon = L.divIcon({ className: "alert-pin", html: "!", iconSize: [24, 24] });
+    const pins = rows(view.data.alerts).map(({ site_id: id, latitude, longitude }) =>
+      L.marker(view.place(latitude, longitude), { icon, title: _("Possibly a new outbreak") }).bindPopup(() =>
+        popup(_("Possibly a new outbreak"), [[_("Site id"), id], [_("Position"), `${latitude}, ${longitude}`]])));
+    if (pins.length) view.legend(L.layerGroup(pins), _("Possibly a new outbreak"), swatch("dot", RED));
+    return pins.map((pin) => pin.getLatLng());
+  }
+
+  // A button that shows while some places are out of view. Returns a function that updates it.
+  function addShowAll(view, places, label, onclick) {
+    const button = element("button", { type: "button", onclick });
     const control = L.control({ position: "topright" });
     control.onAdd = () => element("div", { className: "leaflet-bar show-all" }, button);
     L.DomEvent.disableClickPropagation(control.addTo(view.map).getContainer());
     return () => {
-      const box = view.map.getBounds();
-      const unseen = sites().filter((site) => !box.contains(placeOf(view, site.position))).length;
-      control.getContainer().hidden = !unseen;
-      button.textContent = _("Show all sites ({n} out of view)", { n: unseen });
+      const n = places().filter((at) => !view.map.getBounds().contains(at)).length;
+      control.getContainer().hidden = !n;
+      button.textContent = label(n);
     };
   }
 
@@ -149,7 +165,8 @@
     view.home = () => {
       const places = sites().length ? sites().map((site) => placeOf(view, site.position)) : records.map(placeRecord);
       const near = (_, at) => places[at].distanceTo(places[0]) < HOME_REACH_M;
-      if (sites().length) view.frame(sites().filter(near));
+      const stops = only ? [] : data.rounds.flatMap(({ days }) => days.flatMap(rows)).map(placeRecord);
+      if (sites().length) fit([...sites().filter(near).map(view.extent), ...stops.map((at) => at.toBounds(200))]);
       else fit(places.filter(near).map((at) => at.toBounds(2000)));
     };
     view.home();
@@ -168,8 +185,9 @@
       stations: group(only ? _("Next bait stations") : _("Next bait stations, close up"), swatch("diamond", colour, "#fff"),
         sites().some((site) => site.stations.length)),
     };
-    const route = !only && data.route.latitude.length > 1 && routeLayer(view);
+    const route = !only && data.route.latitude.length > 1 && routeLayer(view, data.route, data.start && _("Start"));
     const routes = group(_("Route"), swatch("dots", INK), route);
+    if (!only) addRounds(view);
     if (!only) evidence.addSurface(view);
     const showRecords = evidence.addRecords(view, records);
     if (!only && data.centroids.sightings.length) {
@@ -178,7 +196,12 @@
     const withheld = view.still ? [] : [
       evidence.addWithheld(view, data.unverified, _("Unverified reports"), _("Unverified report"), "#0072b2"),
       evidence.addWithheld(view, data.rejected, _("Rejected reports"), _("Rejected report"), "#4b5361")];
-    const countUnseen = view.still ? () => {} : addShowAll(view, sites);
+    const alerts = only ? [] : addAlerts(view);
+    const buttons = view.still ? [] : [
+      addShowAll(view, () => sites().map((site) => placeOf(view, site.position)),
+        (n) => _("Show all sites ({n} out of view)", { n }), () => view.frame(sites())),
+      alerts.length && addShowAll(view, () => alerts, (n) => _("Show the alerts ({n} out of view)", { n }),
+        () => fit([map.getBounds(), ...alerts.map((at) => at.toBounds(2000))]))].filter(Boolean);
 
     const toggle = (parent, layer, on) => on !== parent.hasLayer(layer) && parent[on ? "addLayer" : "removeLayer"](layer);
     function showSites() {
@@ -195,7 +218,7 @@
       }
       if (route) toggle(routes, route, state.budget === data.k);
       spread(map, sites().map((site) => layersOf(site).pin));
-      countUnseen();
+      buttons.forEach((update) => update());
     }
     view.show = (change) => {
       Object.assign(state, change);

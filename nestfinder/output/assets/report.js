@@ -44,6 +44,7 @@
     if (!byId("budget")) return;
     byId("headline").textContent = data.sites[budget - 1].headline;
     byId("budget-label").value = byId("budget").ariaValueText = data.sites[budget - 1].budget;
+    byId("interval").hidden = budget !== data.k;
     byId("what-if").hidden = budget === data.k;
     byId("what-if").querySelector("code").textContent = `-k ${budget}`;
     byId("route")?.toggleAttribute("hidden", budget !== data.k);

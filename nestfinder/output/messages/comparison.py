@@ -71,7 +71,7 @@ def choice(findings: Findings) -> str:
             share=share(WITHIN_FLIGHT),
         )
     if chosen.knee is None or chosen.best_silhouette is None:
-        return f"{verdict} {_('There are too few places for an elbow.')}"
+        return verdict + " " + _("There are too few places for an elbow.")
     marks = {"knee": chosen.knee, "best": chosen.best_silhouette}
     elbow = _("The elbow is at k = {knee}, and the silhouette is highest at k = {best}.", **marks)
     return f"{verdict} {elbow}"
@@ -119,8 +119,10 @@ def basis(findings: Findings) -> str:
     if summary["later_nests"]:
         radius = distance(options.radius_m)
         return (
-            f"{given} {_('A later nest counts as found within {radius} of a site.', radius=radius)}"
+            given
+            + " "
+            + _("A later nest counts as found within {radius} of a site.", radius=radius)
         )
     if options.as_of:
-        return f"{given} {_('The records hold no later nest to score the sites on.')}"
+        return given + " " + _("The records hold no later nest to score the sites on.")
     return given

@@ -125,7 +125,9 @@ def test_the_page_ties_its_list_to_its_map(table, tmp_path, open_page, exact):
 
 def test_a_huge_queue_makes_a_small_page_that_says_what_it_left_out(tmp_path, open_page):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.uniform(45, 49, (40_000, 2)), columns=["latitude", "longitude"])
+    table = pd.DataFrame(
+        rng.uniform([47, 20], [51, 24], (40_000, 2)), columns=["latitude", "longitude"]
+    )
     table["status"] = rng.choice(
         ["confirmed", "rejected", "unverified"], len(table), p=[0.1, 0.4, 0.5]
     )
