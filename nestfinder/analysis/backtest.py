@@ -73,7 +73,7 @@ def backtest(source: Any, chosen: BacktestOptions) -> Scores:
     sites, stated = picks.xy[: chosen.k], float(picks.adds[: chosen.k].sum())
     known = whole.records[whole.used(Kind.NEST) & whole.current]
     known_xy = seen.projection.to_metres(known["latitude"], known["longitude"])
-    allowed = rules(fitted, area, chosen)
+    allowed = rules(area, chosen)
     plans = {chosen.method: [sites]} | _controls(seen, allowed, chosen, sites, known_xy, rng)
     plans["heat map"] = [on_heat_map(fitted.model, chosen.radius_m, allowed, chosen.k)]
     land = _land(np.vstack([seen.xy[seen.positive], nests]), chosen.radius_m, rng)

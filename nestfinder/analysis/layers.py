@@ -17,7 +17,7 @@ from nestfinder.planning.relief import Relief
 from nestfinder.schema import Floats
 from nestfinder.spatial.projection import ZONE_PITCH_M, Projection
 
-MAP_TILES = 40
+MAP_TILES, MAP_PEAKS = 40, 1000
 RASTER_TILES = 1000
 #: The raster covers the ground within this many tiles of the best site.
 RASTER_REACH_TILES = 40
@@ -35,7 +35,7 @@ def regions(locations: list[Location], projection: Projection) -> gpd.GeoDataFra
 
 def surface(fit: Fit, projection: Projection) -> gpd.GeoDataFrame:
     """The intensity of undiscovered nests, as bands."""
-    bands = _relief(fit, MAP_TILES).bands()
+    bands = _relief(fit, MAP_TILES, MAP_PEAKS).bands()
     rows = [(level, projection.shape_to_degrees(shape)) for level, shape in bands]
     return gpd.GeoDataFrame(rows, columns=["nests_per_km2", "geometry"], crs=4326)
 
@@ -62,7 +62,7 @@ def centroids(
     plain = options.method == "kmeans" and options.init == ClusterOptions.init
     labels = picks.labels if plain else None
     if labels is None:
-        budget = ClusterOptions(k=options.k)
+        budget = ClusterOptions(k=options.k, restarts=-(-100 // options.k))
         labels = clustering.cluster(xy, "kmeans", budget, range_m=range_m, seed=options.seed)
     centres, sizes = clustering.centroids(xy, labels)
     latitude, longitude = seen.projection.to_degrees(centres)
@@ -79,5 +79,5 @@ def records(seen: Observations, fit: Fit, species: str | None) -> pd.DataFrame:
     )
 
 
-def _relief(fit: Fit, most_tiles: int) -> Relief:
-    return Relief.of(fit.model.intensity, fit.model.foraging_m / 6, most_tiles)
+def _relief(fit: Fit, most_tiles: int, most_peaks: float = np.inf) -> Relief:
+    return Relief.of(fit.model.intensity, fit.model.foraging_m / 6, most_tiles, most_peaks)

@@ -86,7 +86,7 @@ def pick(
         )
     require_followed(options.method, method_named(options.method).follows, options)
     progress.announce("Choosing the sites")
-    return pick_on(fit.model, seen.xy[seen.clustered], rules(fit, area, options), options, labels)
+    return pick_on(fit.model, seen.xy[seen.clustered], rules(area, options), options, labels)
 
 
 def pick_on(
@@ -113,9 +113,6 @@ def pick_on(
     return Picks(chosen, ranks[labels], labels)
 
 
-def rules(fit: Fit, area: Area, options: GroundOptions) -> Rules:
-    """Where a site or a trap may go: in the user's area, apart from others, and on land."""
-    land = fit.model.intensity.land
-    return Rules(
-        lambda xy: area.holds(xy) & (land(xy) > 0), options.min_separation_m, area.samples()
-    )
+def rules(area: Area, options: GroundOptions) -> Rules:
+    """Where a site or a trap may go: in the user's area, and apart from others."""
+    return Rules(area.holds, options.min_separation_m, area.samples())

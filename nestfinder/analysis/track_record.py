@@ -39,7 +39,7 @@ def track_record(fit: Fit, area: Area, options: MethodOptions, southern: bool) -
     now, options = fit.model.evidence.now, replace(options, k=min(options.k, MOST_SITES))
     months = [month for month in fit.history.months(now) if month < now - 0.25]
     months = ([month for month in months if month % 12 in SEARCH_MONTHS] or months)[-DAYS:]
-    allowed, rows = rules(fit, area, options), []
+    allowed, rows = rules(area, options), []
     for month in progress.track(months, "Replaying earlier days", len(months)):
         model, later = fit.before(month), fit.history.replay(month).xy
         later, then = later[area.holds(later)], model.evidence

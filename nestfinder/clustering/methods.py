@@ -75,6 +75,8 @@ def cluster(xy: Floats, method: str, options: ClusterOptions, *, range_m: float,
     xy = np.asarray(xy, dtype=float)
     if not len(xy) or _few_places(xy, 1):
         return np.zeros(len(xy), np.intp)
+    if chosen.run is kmeans.kmeans:
+        return by_size(_by_zone(chosen, xy, settings))
     # On one thread, sums are taken in one order, and small inputs do not wait for a pool.
     with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
         return by_size(_by_zone(chosen, xy, settings))

@@ -127,6 +127,9 @@ def _several(
     if len(seen):
         centres, counts = group(points, seen.scale_m, otherwise, nests_per_m2, foraging, seed)
     colony, row, apart_m = binning.pairs(centres, points, 1.25 * reach_m)
+    # A sighting's pull fades sooner than a bearing's.
+    near = (row < seen.fieldwork) | (apart_m < reach_m)
+    colony, row, apart_m = colony[near], row[near], apart_m[near]
     likely = np.bincount(colony, minlength=len(centres)) > 1
     order = np.lexsort((row, colony))
     order = order[likely[colony[order]]]

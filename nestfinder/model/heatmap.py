@@ -6,11 +6,11 @@ from nestfinder.model import sources
 from nestfinder.model.colonies import Colonies
 from nestfinder.model.evidence.absences import Absences
 from nestfinder.model.evidence.timeline import Evidence
-from nestfinder.model.intensity import Intensity, Layer
+from nestfinder.model.intensity import Factor, Intensity, Layer
 from nestfinder.spatial.grid import Grid
 
 
-def heat_map(evidence: Evidence, sigma_m: float) -> Intensity:
+def heat_map(evidence: Evidence, sigma_m: float, land: Factor) -> Intensity:
     """A Gaussian on every hornet and nest of any season. Those at one place share one vote."""
     votes = sources.votes(np.vstack([table.xy for table in (evidence.nests, *evidence.hornets)]))
     nothing = evidence.where(lambda records: np.zeros(len(records), bool))
@@ -20,4 +20,5 @@ def heat_map(evidence: Evidence, sigma_m: float) -> Intensity:
         [Layer.of(votes.pooled(sigma_m / 4), sigma_m)],
         Absences(nothing.searches, nothing.traps, sigma_m),
         sd=1,
+        land=land,
     )

@@ -149,7 +149,9 @@ class Intensity:
 
     def _escaped(self, grid: Grid) -> Floats:
         escaped = self.absences.missed(grid[None])[0]
-        if self.land is not everywhere:
+        # Most grids are all land, which a few points show: open water is kilometres wide.
+        probes = Grid(grid.centre, 1.1 * grid.half_m, min(int(grid.half_m / 500) + 3, 16))
+        if not self.land(probes.xy).all():
             escaped *= self.land(grid.xy).reshape(escaped.shape)
         return escaped
 

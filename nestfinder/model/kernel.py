@@ -26,7 +26,8 @@ def scale_m(range_m: Any, uncertainty_m: Any = 0.0) -> Any:
 
 def nearness(squared_m2: Floats, scale: Any) -> Floats:
     """The kernel at these squared distances, over its value at the nest."""
-    ratio = 1 / (1 + squared_m2 / np.asarray(KERNEL_FREEDOM * scale**2, squared_m2.dtype))
+    core = np.asarray(KERNEL_FREEDOM * scale**2, squared_m2.dtype)
+    ratio = core / (core + squared_m2)
     return ratio * ratio * ratio
 
 

@@ -51,12 +51,13 @@ def location(intensity: Intensity, circle: Circle) -> Location:
     return Location(grid, share / share.sum())
 
 
-def contour(grid: Grid, values: Floats, least: float) -> shapely.Geometry:
-    """The ground on which the values reach a level."""
+def contour(grid: Grid, values: Floats, low: float, high: float = np.inf) -> shapely.Geometry:
+    """The ground on which the values reach a level, and stay under another."""
     x, y = grid.offsets + grid.centre[:, None]
-    filled = contour_generator(x, y, values.T, fill_type="OuterOffset").filled(
-        least * 0.999, np.inf
-    )
-    rings = [np.split(points, cuts[1:-1]) for points, cuts in zip(*filled, strict=True)]
-    shape = shapely.MultiPolygon([(outer, holes) for outer, *holes in rings])
+    lines = contour_generator(x, y, values.T, fill_type="ChunkCombinedOffsetOffset")
+    (points,), (rings,), (outers,) = lines.filled(low * 0.999, high * 0.999)  # type: ignore[misc]
+    if points is None or outers is None:
+        return shapely.MultiPolygon()
+    offsets = (rings, outers, np.array([0, len(outers) - 1]))
+    shape = shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, points, offsets)[0]
     return shape if shape.is_valid else shape.buffer(0)

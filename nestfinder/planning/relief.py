@@ -2,11 +2,13 @@
 
 from bisect import bisect
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
+from itertools import pairwise, product
 from typing import Self
 
 import numpy as np
 import shapely
+from scipy.ndimage import gaussian_filter
 
 from nestfinder.model.intensity import Intensity
 from nestfinder.planning.regions import contour
@@ -15,6 +17,8 @@ from nestfinder.spatial import binning
 from nestfinder.spatial.grid import Grid
 
 TILE_CELLS = 64
+#: Two peaks can be told apart this many cells from each other.
+PEAK_CELLS = 5
 #: The map's bands hold about these shares of the expected nests.
 BAND_SHARES = (0.9, 0.75, 0.5, 0.25, 0.1)
 
@@ -26,25 +30,34 @@ class Relief:
     tiles: list[tuple[Grid, Floats]]
 
     @classmethod
-    def of(cls, intensity: Intensity, cell_m: float, most_tiles: int) -> Self:
-        """Draw with cells of this size, or with larger ones if that takes too many tiles."""
+    def of(
+        cls, intensity: Intensity, cell_m: float, most_tiles: int, most_peaks: float = np.inf
+    ) -> Self:
+        """Draw with cells of this size, or with larger ones if that takes too many tiles.
+
+        Ground that could hold more than `most_peaks` separate peaks is drawn blurred.
+        """
         # The faintest tails, with 2% of the nests between them, bring in no tiles of their own.
         xy, sigma_m, mass = intensity.kernels
         order = np.argsort(mass / sigma_m**2)
         rows = order[mass[order].cumsum() > 0.02 * mass.sum()]
         rows = rows[:: 1 + len(rows) // 10_000]
+        sharp, blurred = xy[rows[sigma_m[rows] < 10 * cell_m]], False
         while True:
             side_m = TILE_CELLS * cell_m
             reach_m = np.minimum(2.5 * sigma_m[rows, None], side_m / 2)
             corners = [xy[rows] + reach_m * way for way in Grid(np.zeros(2), 2, 2).xy]
             touched = np.vstack([_tiles_under(xy, side_m) for xy in corners])
             centres = _tiles_under(touched, side_m)
-            if len(centres) <= most_tiles or side_m > 1e6:
+            peaks = binning.squares(sharp, PEAK_CELLS * cell_m).max(initial=0) / most_peaks
+            blurred |= peaks > 1
+            if (excess := max(len(centres) / most_tiles, peaks)) <= 1 or side_m > 1e6:
                 break
-            cell_m *= max(1.25, (len(centres) / most_tiles) ** 0.5)
+            cell_m *= max(1.25, excess**0.5)
         intensity = intensity.coarsened(cell_m)
         grids = [Grid(centre, (side_m + cell_m) / 2, TILE_CELLS + 1) for centre in centres]
-        return cls([(grid, intensity.draw(grid) * 1e6 / cell_m**2) for grid in grids])
+        draw = partial(_blurred, intensity) if blurred else intensity.draw
+        return cls([(grid, draw(grid) * 1e6 / cell_m**2) for grid in grids])
 
     def bands(self) -> list[tuple[float, shapely.Geometry]]:
         """Round levels, faintest first, each with the ground between it and the next."""
@@ -52,13 +65,19 @@ class Relief:
         levels = values[np.searchsorted(values.cumsum(), np.multiply(BAND_SHARES, values.sum()))]
         rounded = sorted({float(f"{level:.0e}") for level in levels})
         rounded = rounded[bisect(rounded, self._rim()) :]
-        above = [
-            shapely.union_all([contour(g, v, level) for g, v in self.tiles if v.max() > level])
-            for level in rounded
+        bands = [
+            (low, shapely.multipolygons(self._between(low, high)))
+            for low, high in pairwise([*rounded, np.inf])
+            if values[0] > low
         ]
-        above = list(shapely.simplify(above, self.tiles[0][0].cell_m / 8, preserve_topology=False))
-        between = shapely.difference(above, [*above[1:], shapely.Polygon()][: len(above)])
-        return [band for band in zip(rounded, between, strict=True) if not band[1].is_empty]
+        return [band for band in bands if band[1] and not band[1].is_empty]
+
+    def _between(self, low: float, high: float) -> list[shapely.Polygon]:
+        """Each tile's polygons. They meet at the tiles' edges, and are not merged."""
+        shapes = [
+            contour(grid, values, low, high) for grid, values in self.tiles if values.max() > low
+        ]
+        return list(shapely.get_parts(shapes))
 
     def _rim(self) -> float:
         """The highest value where the tiles end. A band below it would end in a straight line."""
@@ -83,6 +102,11 @@ class Relief:
         for (column, row), (grid, values) in zip(starts, self.tiles, strict=True):
             image[row : row + grid.cells, column : column + grid.cells] = values.T[::-1]
         return image, corner
+
+
+def _blurred(intensity: Intensity, grid: Grid) -> Floats:
+    wider = Grid(grid.centre, grid.half_m + 4 * grid.cell_m, grid.cells + 8)
+    return gaussian_filter(intensity.draw(wider), 1.3, radius=4)[4:-4, 4:-4]
 
 
 def _tiles_under(xy: Floats, side_m: float) -> Floats:

@@ -52,7 +52,7 @@ def _centred(
 ) -> Floats:
     """Move each site to the mean position of a colony close by that gives most of its gain."""
     chance, middle = intensity.colonies.chance, intensity.colonies.xy
-    free = rules.allows(middle)
+    free = rules.allows(middle) & (intensity.land(middle) > 0)
     for site, near in enumerate(KDTree(middle).query_ball_point(xy, radius_m / 2)):
         colony = max(near, key=lambda one: chance[one] * free[one], default=None)
         # The biweight counts a nest in the very middle three times.
@@ -65,7 +65,7 @@ def on_heat_map(model: Model, radius_m: float, rules: Rules, count: int) -> Floa
     """Up to `count` centres for circles, on a heat map of all records that is one range wide."""
     disc, heat = (
         partial(Grid.disc, radius_m=radius_m),
-        heat_map(model.evidence, model.snapshot.range_m),
+        heat_map(model.evidence, model.snapshot.range_m, model.intensity.land),
     )
     return tiles.place(heat, tiles.Gain(radius_m, disc, disc), rules, count)[0]
 
@@ -174,7 +174,8 @@ class _Candidates:
         self.taken = np.zeros((0, 2))
 
     def bounds(self) -> Iterable[tuple[float, int]]:
-        return [(np.inf, key) for key in np.flatnonzero(self.rules.allows(self.xy)).tolist()]
+        allowed = self.rules.allows(self.xy) & (self.intensity.land(self.xy) > 0)
+        return [(np.inf, key) for key in np.flatnonzero(allowed).tolist()]
 
     def best(self, key: int) -> tuple[float, Floats]:
         xy = self.xy[key]

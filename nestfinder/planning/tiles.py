@@ -76,7 +76,7 @@ class _Tiles:
         xy, promise = binning.pool(
             xy, promise + 1e-300, binning.squares(xy, 3 * self.gain.radius_m)
         )
-        most = 60 + 2 * self.count
+        most = 30 + self.count
         order = np.argsort(-promise, kind="stable")
         if len(self.rules.inside):
             around = Grid(np.zeros(2), self.side_m / 2, 3).xy
@@ -120,8 +120,8 @@ class _Tiles:
     def _draw(self, key: Key) -> _Tile:
         cells = TILE_CELLS + 2 * MARGIN
         grid = Grid(np.add(key, 0.5) * self.side_m, cells * self.cell_m / 2, cells)
-        allowed = self.rules.allows(grid.xy).reshape(cells, cells)
-        return _Tile(grid, self.intensity.draw(grid), allowed)
+        nests = self.intensity.draw(grid)  # exactly 0 on open water
+        return _Tile(grid, nests, (nests > 0) & self.rules.allows(grid.xy).reshape(cells, cells))
 
     def _best(self, tile: _Tile) -> tuple[float, Floats]:
         """The best cell, and within it the top of a parabola through its neighbours."""

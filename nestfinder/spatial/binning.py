@@ -125,6 +125,9 @@ def representatives(xy: Rows, most: int | None, seed: int) -> Rows:
 
 def nearest(xy: Floats, centres: Floats, power: float = 2) -> Ints:
     """The index of the centre that is nearest to each point."""
+    from scipy.cluster.vq import vq
     from scipy.spatial import KDTree
 
+    if power == 2 and len(centres) <= 64:  # trying them all is quicker than a tree
+        return vq(xy, centres, check_finite=False)[0].astype(np.intp)
     return KDTree(centres).query(xy, p=power, workers=-1 if len(xy) > 100_000 else 1)[1]

@@ -12,8 +12,7 @@ from nestfinder.clustering import centroids, cluster, outliers
 from nestfinder.clustering.choice import choose_k
 from nestfinder.clustering.hierarchy import merges
 from nestfinder.clustering.indices import adjusted_rand, distances_m, external, internal
-from nestfinder.clustering.kmeans import lloyd
-from nestfinder.clustering.settings import Settings
+from nestfinder.clustering.kmeans import elkan_steps, lloyd
 from nestfinder.options import ClusterOptions
 from nestfinder.spatial.binning import places
 from nestfinder.spatial.projection import GEOD, ZONE_PITCH_M, Projection
@@ -29,14 +28,14 @@ def squared_error(xy, labels):
     return (distances_m(xy, labels) ** 2).sum()
 
 
-@pytest.mark.parametrize("algorithm", ["lloyd", "elkan"])
-def test_six_points_from_the_first_two(algorithm):
-    centres = lloyd(places(SIX), Settings(k=2, range_m=1), SIX[:2], algorithm)
+@pytest.mark.parametrize("steps", [lloyd, elkan_steps])
+def test_six_points_from_the_first_two(steps):
+    centres = steps(places(SIX), SIX[:2], 300)
     assert centres == pytest.approx(np.array([[4 / 3, 1], [9, 25 / 3]]))
 
 
 def test_the_iteration_limit_stops_after_the_first_step():
-    centres = lloyd(places(SIX), Settings(k=2, range_m=1, max_iter=1), SIX[:2])
+    centres = lloyd(places(SIX), SIX[:2], 1)
     assert centres == pytest.approx(np.array([[0, 0], [6.2, 5.6]]))
 
 
