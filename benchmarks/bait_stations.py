@@ -13,7 +13,7 @@ import shapely
 from scipy.optimize import minimize
 
 import nestfinder
-from nestfinder.model import flights as model
+from nestfinder.model.evidence import flights as model
 from nestfinder.spatial.projection import GEOD, Projection
 from nestfinder.species import VELUTINA
 
@@ -26,16 +26,16 @@ def true_tracks(flights, nests):
         latitude, longitude = some.latitude.to_numpy(), some.longitude.to_numpy()
         tracks = model.Flights(
             plane.to_metres(latitude, longitude),
+            *np.zeros((2, len(some))),
             plane.grid_bearing(latitude, longitude, some.bearing_deg.to_numpy()),
             some.round_trip_min.to_numpy(),
             some.hornet.factorize()[0],
-            np.zeros(len(some)),
-        ).tracks()
+        ).tracks(VELUTINA.range_m)
         nest = plane.to_metres(*nests.loc[case, ["latitude", "longitude"]])[0]
-        for track in tracks:
-            way = nest - track.xy
-            off_rad = track.bearing_rad - np.arctan2(*way)
-            rows.append((case, off_rad, track.scatter_rad, track.trip_min, np.hypot(*way)))
+        east, north = (nest - tracks.xy).T
+        off_rad = tracks.bearing_rad - np.arctan2(east, north)
+        measures = (off_rad, tracks.scatter_rad, tracks.trip_min, np.hypot(east, north))
+        rows += [(case, *track) for track in zip(*measures, strict=True)]
     return pd.DataFrame(rows, columns=["case", "off_rad", "scatter_rad", "trip_min", "distance_m"])
 
 
@@ -58,11 +58,20 @@ def fit(tracks):
     return model.Law(*np.exp(minimize(misfit, start).x).round(3).tolist())
 
 
+def averaged(flights):
+    """The plain control: the mean of the points that each timed bearing gives, at 100 m a minute."""
+    timed = flights.dropna(subset=["bearing_deg", "round_trip_min"])
+    starts = timed[["longitude", "latitude", "bearing_deg"]].to_numpy().T
+    longitude, latitude, _ = GEOD.fwd(*starts, 100 * timed.round_trip_min.to_numpy())
+    return (longitude.mean(), latitude.mean()) if len(timed) else (np.nan, np.nan)
+
+
 def score(flights, nest):
     plan = nestfinder.locate(flights, k=1)
     site, region = plan.sites.iloc[0], plan.region(1, 0.9)
     return {
         "miss_m": GEOD.inv(site.longitude, site.latitude, nest.longitude, nest.latitude)[2],
+        "averaged_m": GEOD.inv(*averaged(flights), nest.longitude, nest.latitude)[2],
         "held": shapely.contains_xy(region, nest.longitude, nest.latitude),
         "area_ha": abs(GEOD.geometry_area_perimeter(shapely.orient_polygons(region))[0]) / 1e4,
     }
@@ -81,6 +90,7 @@ def main(folder="../shared/data/bait_stations"):
     print(
         f"Median miss {table.miss_m.median():.0f} m "
         f"(95% interval {np.quantile(medians, 0.025):.0f} to {np.quantile(medians, 0.975):.0f}). "
+        f"Averaging misses by {table.averaged_m.median():.0f} m. "
         f"The 90% regions hold {table.held.sum():.0f} of {len(table)} nests, "
         f"with a median area of {table.area_ha.median():.1f} ha."
     )

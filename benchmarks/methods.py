@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import nestfinder
-from nestfinder.clustering import METHODS
+from nestfinder.analysis.picking import METHODS
 
 ROOT = Path(__file__).resolve().parents[1]
 BUDGETS = (5, 20, 50)
@@ -16,7 +16,7 @@ BUDGETS = (5, 20, 50)
 
 def nests_found(folder: Path, method: str, k: int) -> int:
     files = [folder / "sightings.csv", folder / "nests.csv"]
-    test = nestfinder.backtest(files, method=method, k=k, as_of="2023-08-12", sightings_only=True)
+    test = nestfinder.backtest(files, method=method, k=k, as_of="2023-08-12")
     return int(test.table["nests_found"].iloc[0])
 
 
@@ -26,7 +26,7 @@ def main(folder: Path) -> None:
     advice = dict(re.findall(r"^\| `(\w+)` (?:\| \d+ ){4}\| (.*) \|$", page, re.MULTILINE))
     print("| method | k = 5 | k = 20 | k = 50 | sum | when to use it |")
     print("|---|--:|--:|--:|--:|---|")
-    for method in ("forage", *METHODS):
+    for method in METHODS:
         found = [nests_found(folder, method, k) for k in BUDGETS]
         cells = [f"`{method}`", *map(str, found), str(sum(found)), advice.get(method, "")]
         print("|", " | ".join(cells), "|", flush=True)

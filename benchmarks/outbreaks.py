@@ -12,9 +12,9 @@ from scipy.spatial.distance import cdist
 
 import nestfinder
 from nestfinder import clustering
-from nestfinder.analysis.backtest import finds
 from nestfinder.analysis.simulation import Habits, outbreak
 from nestfinder.options import ClusterOptions, SimulateOptions
+from nestfinder.planning.sites import finds
 from nestfinder.spatial.projection import Projection
 
 #: None of these worlds flies by the model's kernel.
@@ -54,12 +54,15 @@ def trial(habits, seed):
         for t in (world.reports, world.nests, plan.candidates)
     )
     found = {"forage": finds(sites[:5], nests, 250).sum()}
+    heat = nestfinder.locate(world.reports, method="heatmap").sites
+    found["heat map"] = finds(plane.to_metres(heat.latitude, heat.longitude), nests, 250).sum()
     for method in ("dbscan", "kmeans"):
         labels = clustering.cluster(seen, method, ClusterOptions(), range_m=600, seed=0)
         found[method] = finds(clustering.centroids(seen, labels)[0][:5], nests, 250).sum()
     apart_m = cdist(sites, nests)
     nearest = world.nests.iloc[apart_m.argmin(axis=1)]
     rows = pd.DataFrame({"chance": plan.candidates.chance, "miss_m": apart_m.min(axis=1)})
+    rows["found"] = finds(sites, nests, 500) > 0
     for level in (0.5, 0.9):
         regions = [plan.region(rank, level) for rank in plan.candidates["rank"]]
         rows[level] = shapely.contains_xy(regions, *nearest[["longitude", "latitude"]].to_numpy().T)
@@ -67,7 +70,9 @@ def trial(habits, seed):
 
 
 def main(count=100, first_seed=1000):
-    print("| world | forage | DBSCAN | k-means++ | ratios | 50% | 90% | stated | found |")
+    print(
+        "| world | forage | heat map | DBSCAN | k-means++ | ratios | 50% | 90% | stated | found |"
+    )
     everything = []
     for index, (name, habits) in enumerate(WORLDS.items()):
         seeds = first_seed + index * count + np.arange(count)
@@ -76,7 +81,6 @@ def main(count=100, first_seed=1000):
         print(line(name, *everything[-1]), flush=True)
     found, rows = (pd.concat(tables) for tables in zip(*everything, strict=True))
     print(line("all", found, rows))
-    rows = rows.assign(found=rows.miss_m <= 500)
     for name, some in (("The five sites", rows[rows.index < 5]), ("All 15", rows)):
         bins = some.groupby(pd.cut(some.chance, [0, 0.2, 0.4, 0.6, 0.8, 1]))
         table = bins.agg(
@@ -86,13 +90,13 @@ def main(count=100, first_seed=1000):
 
 
 def line(name, found, rows):
-    forage, dbscan, kmeans = found.mean()
+    forage, heat, dbscan, kmeans = found.mean()
     rows = rows[rows.index < 5]
     # A site has a nest if one is within a flight of it, and that is the nest its region is for.
     held = rows[rows.miss_m <= 1000]
-    means = [f"{mean:.2f}" for mean in (forage, dbscan, kmeans)]
+    means = [f"{mean:.2f}" for mean in (forage, heat, dbscan, kmeans)]
     ratios = f"{forage / dbscan:.2f}, {forage / kmeans:.1f}"
-    shares = [held[0.5], held[0.9], rows.chance, rows.miss_m <= 500]
+    shares = [held[0.5], held[0.9], rows.chance, rows.found]
     return f"| {' | '.join([name, *means, ratios, *(f'{s.mean():.0%}' for s in shares)])} |"
 
 

@@ -73,9 +73,9 @@ def fit_model(
     habitat, shares = _habitat(covariates, replays, weights)
 
     observed = weights.found * snapshot.observed
-    # The sightings imply colonies that nobody saw, and a register that has begun speaks for itself.
-    implied = observed * unseen / (1 - unseen) * _before_register(evidence)
-    unreported = max(left.median - observed, implied)
+    # Each observed colony that gets found stands for others that nobody saw.
+    implied = observed / max(snapshot.sighted, 1 - unseen)
+    unreported = max(left.median, implied) - observed
     layers = background.layers(snapshot, weights.types, weights.widths, unreported, weights.found)
     if len(xy := scatter(layers, SAMPLE).xy):  # habitat and water move nests, and remove none
         mean = (habitat(xy) * land(xy)).mean() or 1

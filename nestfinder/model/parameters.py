@@ -24,7 +24,7 @@ DISPERSAL_RANGES = 5.0
 # Fitted to public registers, by the script named.
 
 #: The share of a season's nests that is known by a month follows a logistic curve, with this
-#: middle and this scale in months. benchmarks/regions.py.
+#: middle and this scale in months. benchmarks/held_out.py.
 FINDS_MIDDLE, FINDS_SCALE = 5.9, 1.75
 #: The deviation of that share's logit between regions, and between seasons of one region.
 REGION_SD, SEASON_SD = 0.57, 0.4

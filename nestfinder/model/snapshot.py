@@ -128,7 +128,10 @@ def _unresolved(sightings: Sightings, density: Floats, nests: Nests, foraging: F
 
 
 def _sighted(nests: Floats, hornets: Floats, range_m: float) -> float:
-    """The share of the nests that have a hornet in their own square, four ranges wide."""
+    """The share of the nests that have a hornet in their own square, four ranges wide.
+
+    One more nest is counted, with none, so that a few cannot make it certain.
+    """
     square = binning.squares(np.vstack([nests, hornets]), 4 * range_m)
     with_hornet = np.bincount(square[len(nests) :], minlength=len(square)) > 0
-    return float(with_hornet[square[: len(nests)]].sum() / max(len(nests), 1))
+    return float(with_hornet[square[: len(nests)]].sum() / (len(nests) + 1))
