@@ -80,7 +80,7 @@ class Findings:
         """The methods that ran, best first: by later nests found, and then by expected nests."""
         keys = [name for name in ("nests_found", "expected_nests") if name in self.table]
         ran = self.table[self.table["method"].isin(self.scene.sites)]
-        return ran.sort_values(keys, ascending=False, kind="stable")
+        return ran.sort_values(keys, ascending=False, kind="stable", key=lambda it: it.round(2))
 
     @property
     def best(self) -> str | None:

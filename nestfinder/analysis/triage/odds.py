@@ -75,7 +75,12 @@ def judge(
 ) -> Judgement:
     """Judge each open report for the season in which it was seen. There must be at least one.
 
-    `nests` are the undiscovered nests that are expected at the points `nests_xy`.
+    `nests` are the undiscovered nests that are expected at the points `nests_xy`. The odds are
+
+        (a foragers + b queens) calendar / (1 + doubtful nearby)^(1/4) / (10 + doubtful lately)
+
+    where `foragers` and `queens` are kernel densities around colonies, and a and b are fitted to
+    the verdicts. Each correction multiplies them by the odds ratio of seen to expected verdicts.
     """
     places = _Places.of(reports, nests_xy, nests, range_m, dispersal_m)
     confirmed, doubtful = places.tally(reports.confirmed), places.tally(~reports.confirmed)

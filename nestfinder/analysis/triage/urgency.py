@@ -33,7 +33,11 @@ def seasons_old(reports: pd.DataFrame, as_of: date | None, plan_day: date | None
 
 
 def news(judgement: Judgement, age: Floats, queen: Bools) -> Floats:
-    """What confirming each report would add: 1 for a new region's first, this season."""
+    """What confirming each report would add: 1 for a new region's first, this season.
+
+    It is 1 / (1 + confirmed nearby) * (1 + 1 / (1 + colonies around)) / 2, discounted for a spring
+    `queen` and for each season of `age`. The weights are a judgement, and were not fitted.
+    """
     new_colony = 1 / (1 + judgement.known_nearby)
     new_region = 1 / (1 + judgement.colonies_around)
     worth = WORTH_A_SEASON_LATER**age * np.where(queen, WORTH_IN_SPRING, 1)

@@ -11,6 +11,8 @@ from nestfinder.output.messages.sites import nests
 def interval(summary: dict[str, Any]) -> str:
     """The range of the nests in the plan's circles."""
     low, high = (round(summary[f"expected_nests_{end}"]) for end in ("low", "high"))
+    if low == high:
+        return _("Nests in these circles: {n}, nine times in ten.", n=low)
     return _("Nests in these circles: from {low} to {high}, nine times in ten.", low=low, high=high)
 
 
