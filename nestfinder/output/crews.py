@@ -30,10 +30,17 @@ def crew_files(
     if results.rounds is None:
         return {}
     files, crews = {}, results.rounds.crews
+    jobs = results.rounds.jobs.merge(sheet[["site_id", "place", "note"]])
+    days: dict[str, dict[int, list[Any]]] = {name: {} for name in crews["name"]}
+    for job in jobs.itertuples():
+        days[job.crew].setdefault(job.day, []).append(job)
+    shared = _context(results)
     for crew, stem in zip(crews.itertuples(), file_stems(crews["name"]), strict=True):
         rows = sheet[sheet["crew"] == crew.name].sort_values(["day", "stop"])
         own = points[points["site_id"].isin(rows["site_id"])]
-        files[f"{stem}.html"] = _page(results, crew, rows).encode(errors="replace")
+        drawn = [(some, _sketch(crew, some)) for some in days[crew.name].values()]
+        page = render("crew.html", crew=crew, days=drawn, **shared)
+        files[f"{stem}.html"] = page.encode(errors="replace")
         files[f"{stem}.gpx"] = gps.gpx(own, stops[stops["crew"] == crew.name])
         files[f"{stem}.xlsx"] = workbook(rows)
     return files
@@ -55,33 +62,27 @@ def file_stems(names: Iterable[str]) -> list[str]:
     return list(stems.values())
 
 
-def _page(results: Results, crew: Any, rows: pd.DataFrame) -> str:
-    assert results.rounds is not None
-    jobs = results.rounds.jobs.merge(rows[["site_id", "place", "note"]])
-    own = (
-        table[table["site_id"].isin(jobs["site_id"])] for table in (results.sites, results.nests)
-    )
-    return render(
-        "crew.html",
-        crew=crew,
-        options=results.options,
-        summary=results.summary,
-        days=[(list(some.itertuples()), _sketch(crew, some)) for _, some in jobs.groupby("day")],
-        about={one.site_id: one for table in own for one in table.itertuples()},
-        stations=dict(iter(results.stations.groupby("rank"))),
-        outcomes=OUTCOMES,
-        credit=CREDIT,
-        wording=sites,
-        week=week,
-    )
+def _context(results: Results) -> dict[str, Any]:
+    """What every crew's page draws on."""
+    stations: dict[int, list[Any]] = {}
+    for station in results.stations.itertuples():
+        stations.setdefault(station.rank, []).append(station)
+    known = (*results.sites.itertuples(), *results.nests.itertuples())
+    return {
+        "summary": results.summary,
+        "about": {one.site_id: one for one in known},
+        "stations": stations,
+        "outcomes": OUTCOMES,
+        "credit": CREDIT,
+        "wording": sites,
+        "week": week,
+    }
 
 
-def _sketch(depot: Any, jobs: pd.DataFrame) -> dict[str, Any]:
+def _sketch(depot: Any, jobs: list[Any]) -> dict[str, Any]:
     """The depot and a day's stops around the origin, north up, and a scale bar."""
-    start = np.full(len(jobs), depot.longitude), np.full(len(jobs), depot.latitude)
-    bearing, _, apart_m = GEOD.inv(
-        *start, jobs["longitude"].to_numpy(), jobs["latitude"].to_numpy()
-    )
+    ways = [GEOD.inv(depot.longitude, depot.latitude, at.longitude, at.latitude) for at in jobs]
+    bearing, _, apart_m = np.transpose(ways)
     angle = np.radians(bearing)
     xy = np.vstack([[0, 0], np.column_stack([np.sin(angle), -np.cos(angle)]) * apart_m[:, None]])
     unit_m = max((np.ptp(xy, axis=0) / _SKETCH).max(), 5)
