@@ -1,8 +1,9 @@
 """The crews' rounds on real registers, against filling their days in rank order.
 
-The control takes the sites of a plain plan, whose circles may overlap, and puts each job where it
-adds least travel. The depots and the standing nests are invented: depots are k-means centres of
-the records, and the latest nests are taken to be still standing.
+The control takes the sites of a plain plan, kept apart as the crews' are, and puts each job where
+it adds least travel. A second control may let crews' circles overlap, which the rounds never do.
+The depots and the standing nests are invented: depots are k-means centres of the records, and the
+latest nests are taken to be still standing.
 
 Usage: python benchmarks/rounds.py [FOLDER]   (with belgium/ and bizkaia/)
 """
@@ -26,6 +27,7 @@ REGIONS = {
 }
 #: Crews, depots and standing nests.
 TEAMS = [(3, 2, 0), (3, 2, 12), (10, 4, 0), (10, 4, 40)]
+APART_M = 1005
 DEGREES = ["latitude", "longitude"]
 
 
@@ -58,18 +60,22 @@ def trial(records, as_of, crews, depots, standing):
 
     plan, seconds = timed(records, as_of=as_of, crews=team)
     plain_seconds = timed(records, as_of=as_of)[1]
-    ranked = nestfinder.locate(records, as_of=as_of, k=20 * crews).candidates
     nests = pd.DataFrame(plan.summary["found_to_destroy"], columns=DEGREES)
-    week = week_of(team, nests, ranked, ranked["expected_nests"])
-    done = [job for _, jobs in fill_in_order(week) for job in jobs]
-    ours, control = plan.summary["rounds"], week.gain[done].sum()
+
+    def in_rank_order(apart_m):
+        ranked = nestfinder.locate(records, as_of=as_of, k=10 * crews, min_separation_m=apart_m)
+        week = week_of(team, nests, ranked.candidates, ranked.candidates["expected_nests"])
+        done = [job for _, jobs in fill_in_order(week) for job in jobs]
+        return week.urgent[done].sum(), week.gain[done].sum()
+
+    ours, (destroyed, control) = plan.summary["rounds"], in_rank_order(APART_M)
     return {
         "crews": crews,
         "standing": len(nests),
-        "destroyed": f"{ours['nests']} / {week.urgent[done].sum()}",
-        "searches": f"{ours['searches']} / {(~week.urgent[done]).sum()}",
+        "destroyed": f"{ours['nests']} / {destroyed}",
         "expected": f"{ours['expected_nests']:.1f} / {control:.1f}",
         "gain": f"{ours['expected_nests'] / control - 1:+.1%}",
+        "over overlapping": f"{ours['expected_nests'] / in_rank_order(0)[1] - 1:+.1%}",
         "added CPU s": round(seconds - plain_seconds, 1),
     }
 

@@ -155,8 +155,8 @@ def main(seasons=10):
             theirs = max(tried, key=np.mean)
             margin = 1.96 * np.std(ours - theirs, ddof=1) / np.sqrt(seasons)
             print(
-                f"  {control}: {theirs.mean():.1f}. nestfinder has {ours.mean() / theirs.mean():.2f}"
-                f" times that, or {np.mean(ours - theirs):+.1f} ± {margin:.1f} nests"
+                f"  {control}: {theirs.mean():.1f}. nestfinder has "
+                f"{ours.mean() / theirs.mean():.2f} times that, or {np.mean(ours - theirs):+.1f} ± {margin:.1f} nests"
             )
 
 

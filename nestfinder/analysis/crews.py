@@ -195,22 +195,17 @@ def _require_work(crews: pd.DataFrame, week: Week, options: PlanOptions) -> None
 def _timetable(
     crews: pd.DataFrame, jobs: pd.DataFrame, days: list[Day], week: Week, apart_m: Floats
 ) -> pd.DataFrame:
-    tables, worked = [], np.zeros(len(crews), dtype=int)
+    rows, worked = [], np.zeros(len(crews), dtype=int)
     for crew, some in days:
         worked[crew] += 1
         way = np.array([crew, *(len(crews) + job for job in some), crew])
         legs_m = apart_m[way[:-1], way[1:]]
         steps_s = week.travel_s[way[:-1], way[1:]] + np.append(0, week.work_s[some])
-        clock_h = steps_s.cumsum() / 3600
-        table = jobs.iloc[some].assign(
-            crew=crews["name"].iloc[crew],
-            day=worked[crew],
-            stop=np.arange(1, len(some) + 1),
-            leg_m=legs_m[:-1],
-            arrives_h=clock_h[:-1],
-            day_m=legs_m.sum(),
-            day_h=clock_h[-1],
-        )
-        tables.append(table)
-    columns = ["crew", "day", "stop", *jobs, "leg_m", "arrives_h", "day_m", "day_h"]
-    return pd.concat(tables, ignore_index=True)[columns]
+        clock_h, name = steps_s.cumsum() / 3600, crews["name"].iloc[crew]
+        rows += [
+            (job, name, worked[crew], n + 1, legs_m[n], clock_h[n], legs_m.sum(), clock_h[-1])
+            for n, job in enumerate(some)
+        ]
+    when, figures = ["crew", "day", "stop"], ["leg_m", "arrives_h", "day_m", "day_h"]
+    table = pd.DataFrame(rows, columns=["number", *when, *figures]).join(jobs, on="number")
+    return table[[*when, *jobs, *figures]]

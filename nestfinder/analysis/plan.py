@@ -42,8 +42,8 @@ class Planned:
     picks: Picks
     #: Where each pick's nest is, if it has one.
     locations: list[Location]
-    #: The rows behind each pick.
-    support: list[Ints]
+    #: For each record, the rank of the likeliest site that it supports, or 0.
+    supported: Ints
     candidates: gpd.GeoDataFrame
     route: pd.DataFrame
     nests: pd.DataFrame
@@ -83,7 +83,8 @@ def make_plan(source: Any, options: PlanOptions, *, fill_week: bool = False) -> 
     stops = picks.xy[: options.k if rounds is None or options.start else 0]
     route = sites.route(*seen.projection.to_degrees(stops), options.start)
     support = supporters(seen, picks, fitted.model.foraging_m, options.radius_m)
-    table = sites.table(seen, picks, locations, support, route, options.radius_m)
+    supported = likeliest_site(seen.xy, picks, support, fitted.model.foraging_m)
+    table = sites.table(seen, picks, locations, support, supported, route, options.radius_m)
     if rounds is not None:
         rounds = rounds.renamed(dict(zip(table["rank"].astype(str), table["site_id"], strict=True)))
     summary = summarise(intake, seen, fitted, options, picks, table, nests)
@@ -95,7 +96,7 @@ def make_plan(source: Any, options: PlanOptions, *, fill_week: bool = False) -> 
         area,
         picks,
         locations,
-        support,
+        supported,
         table,
         route,
         nests,
@@ -150,7 +151,6 @@ def results(followed: Followed, stations: pd.DataFrame, record: pd.DataFrame) ->
     progress.announce("Drawing the map")
     plan = followed.plan
     seen, options = plan.seen, plan.options
-    supported = likeliest_site(seen.xy, plan.picks, plan.support, plan.fit.model.foraging_m)
     return Results(
         options=options,
         candidates=plan.candidates,
@@ -166,7 +166,7 @@ def results(followed: Followed, stations: pd.DataFrame, record: pd.DataFrame) ->
         rounds=plan.rounds,
         changes=followed.changes,
         history=followed.history,
-        records=layers.records(seen, plan.fit, plan.intake.species).assign(site=supported),
+        records=layers.records(seen, plan.fit, plan.intake.species).assign(site=plan.supported),
         shown=plan.intake.shown,
         summary=plan.summary,
     )

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
-from itertools import chain, count
+from itertools import chain, count, pairwise
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from nestfinder import seasons
 from nestfinder.analysis.observations import Observations
 from nestfinder.reading.earlier import Snapshot
-from nestfinder.schema import Floats, Ints
+from nestfinder.schema import Floats, Ints, Kind
 from nestfinder.spatial import binning
 from nestfinder.spatial.boxes import EARTH_RADIUS_M, unit_vectors
 
@@ -20,16 +20,22 @@ ALPHABET = "34679CDFHJKMNPRTWX"
 SAME_PLACE = 0.4
 
 
-def site_ids(seen: Observations, xy: Floats, support: list[Ints], radius_m: float) -> list[str]:
-    """Name each site after its earliest record, because later records do not change that."""
+def site_ids(seen: Observations, xy: Floats, supported: Ints, radius_m: float) -> list[str]:
+    """Name each site after its earliest record, because later records do not change that.
+
+    Its records are the nests in its circle, and the rows for which `supported` holds its rank.
+    """
+    nests, hornets = np.flatnonzero(seen.used(Kind.NEST)), np.flatnonzero(supported)
+    site, nest, _ = binning.pairs(xy, seen.xy[nests], radius_m)
+    site, rows = np.append(site, supported[hornets] - 1), np.append(nests[nest], hornets)
+    order = np.lexsort((rows, seasons.known(seen.records).to_numpy()[rows], site))
+    starts = np.searchsorted(site[order], np.arange(len(xy) + 1))
     positions = seen.records[["latitude", "longitude"]].to_numpy()
-    known = seasons.known(seen.records).to_numpy()
     own = np.column_stack(seen.projection.to_degrees(xy)).round(2)
     names: dict[str, None] = {}
-    for site, rows in enumerate(support):
-        rows = rows[np.hypot(*(seen.xy[rows] - xy[site]).T) < radius_m]
-        earliest = positions[rows[np.argsort(known[rows], kind="stable")[:9]]]
-        names[_free("S", map(_key, earliest), _key(own[site]), names)] = None
+    for number, (start, end) in enumerate(pairwise(starts)):
+        earliest = positions[rows[order[start:end][:9]]]
+        names[_free("S", map(_key, earliest), _key(own[number]), names)] = None
     return list(names)
 
 

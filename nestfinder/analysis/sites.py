@@ -31,6 +31,7 @@ def table(
     picks: Picks,
     locations: list[Location],
     support: list[Ints],
+    supported: Ints,
     route: pd.DataFrame,
     radius_m: float,
 ) -> gpd.GeoDataFrame:
@@ -45,7 +46,7 @@ def table(
     stops = route["rank"].dropna()
     columns = {
         "rank": ranks,
-        "site_id": site_ids(seen, picks.xy, support, radius_m),
+        "site_id": site_ids(seen, picks.xy, supported, radius_m),
         "latitude": latitude,
         "longitude": longitude,
         "radius_m": radius_m,

@@ -121,14 +121,13 @@ class Plan:
         inputs, since = input_paths(planned.intake, planned.options), planned.options.since
         require_read(folder, inputs, planned.seen.records)
         in_place = holds_plan(folder) and (since is None or since.resolve() == folder.resolve())
-        if (
-            followed := follow_in_place(planned, folder) if in_place else self._own
-        ) is not self._followed:
+        followed = follow_in_place(planned, folder) if in_place else self._own
+        if followed is not self._followed:
             self._show(followed)
         return save_report(self.results, folder, inputs=inputs)
 
     def __repr__(self) -> str:
-        return describe(self.summary, self.sites, self.changes)
+        return describe(self.summary, self.sites, self.changes, self.track_record)
 
     def _repr_html_(self) -> str:
         return report.notebook_html(self.results)

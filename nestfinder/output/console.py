@@ -6,14 +6,16 @@ from typing import Any
 import pandas as pd
 
 from nestfinder.output.language import percent
-from nestfinder.output.messages import reading, week
+from nestfinder.output.messages import odds, reading, week
 
 #: No list is longer than this. The files have the rest.
 MOST_LINES = 20
 
 
-def describe(summary: dict[str, Any], sites: pd.DataFrame, changes: pd.DataFrame) -> str:
-    """The counts, the changes, the sites, the work and the notes, all of them worded already."""
+def describe(
+    summary: dict[str, Any], sites: pd.DataFrame, changes: pd.DataFrame, replays: pd.DataFrame
+) -> str:
+    """The counts, the changes, the sites, the work and the notes. `replays` is the track record."""
     excluded = reading.excluded(summary["excluded"])
     when = f"as of {summary['date']}" if summary["date"] else "undated"
     opening = [
@@ -22,6 +24,7 @@ def describe(summary: dict[str, Any], sites: pd.DataFrame, changes: pd.DataFrame
         f"{summary['species'] or 'Species not stated'}, {when}. "
         f"Expected nests in the circles: {summary['expected_nests']:.2f} "
         f"(90% interval {summary['expected_nests_low']:,} to {summary['expected_nests_high']:,}).",
+        odds.track_record(replays),
         week.queens(summary),
     ]
     standing = [

@@ -12,11 +12,11 @@ import pandas as pd
 from nestfinder.analysis.results import Results
 from nestfinder.output import gps
 from nestfinder.output.fieldsheet import OUTCOMES
+from nestfinder.output.geography import credits
 from nestfinder.output.language import distance
 from nestfinder.output.messages import sites, week
 from nestfinder.output.page import render
 from nestfinder.output.workbook import workbook
-from nestfinder.spatial.places import CREDIT
 from nestfinder.spatial.projection import GEOD
 
 #: The room for the stops in a day's sketch, in its own units.
@@ -73,7 +73,7 @@ def _context(results: Results) -> dict[str, Any]:
         "about": {one.site_id: one for one in known},
         "stations": stations,
         "outcomes": OUTCOMES,
-        "credit": CREDIT,
+        "credit": credits(),
         "wording": sites,
         "week": week,
     }

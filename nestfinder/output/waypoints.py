@@ -1,5 +1,8 @@
 """A plan's sites, nests, bait stations and routes, as `gps` takes them."""
 
+from itertools import groupby
+from operator import attrgetter
+
 import pandas as pd
 
 from nestfinder.analysis.results import Results
@@ -47,12 +50,9 @@ def routes(results: Results) -> pd.DataFrame:
     if (rounds := results.rounds) is not None:
         names = dict(zip(results.sites["site_id"], map(site, results.sites["rank"]), strict=True))
         depots = {crew.name: crew for crew in rounds.crews.itertuples()}
-        for (crew, number), jobs in rounds.jobs.groupby(["crew", "day"], sort=False):
+        for (crew, number), jobs in groupby(rounds.jobs.itertuples(), attrgetter("crew", "day")):
             title, depot = _("{crew}, day {day}", crew=crew, day=number), (_("Depot"), depots[crew])
-            visits = [
-                (names.get(at.site_id) or _("Nest {id}", id=at.site_id), at)
-                for at in jobs.itertuples()
-            ]
+            visits = [(names.get(at.site_id) or _("Nest {id}", id=at.site_id), at) for at in jobs]
             stops += [(crew, number, title, *stop) for stop in (depot, *visits, depot)]
     return pd.DataFrame(
         [(*texts, at.latitude, at.longitude) for *texts, at in stops],

@@ -7,11 +7,12 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from nestfinder.errors import InputError
-from nestfinder.reading.cells import number
-from nestfinder.reading.formats import read_table
+from nestfinder.reading.cells import filled, number, tidy
+from nestfinder.reading.formats import open_tables, read_table
 from nestfinder.schema import SHEET_PATTERNS
 
 HISTORY = "history.json"
@@ -87,9 +88,11 @@ def filled_sheets(folder: Path, *, besides: Collection[Path]) -> dict[Path, pd.D
         {path for names in SHEET_PATTERNS for path in folder.glob(names)} - {*besides}
     ):
         if path.is_file() and path.suffix.lower() in (".csv", ".xlsx", ".xls", ".ods"):
-            sheet = read_table(path).rename(columns=str.lower)
-            if len(rows := sheet[sheet.filter(_FILLED_IN).notna().any(axis="columns")]):
-                found[path] = rows
+            for table in open_tables(path, ()):
+                sheet = table.cells.rename(columns=str.lower)
+                written = [filled(tidy(cells)) for _, cells in sheet.filter(_FILLED_IN).items()]
+                if np.any(written):
+                    found[path] = sheet[np.any(written, axis=0)]
     return found
 
 

@@ -195,6 +195,14 @@ def test_a_workbook_reads_back_and_the_next_plan_follows_it(plan, records, crews
     ]
 
 
+def test_a_workbook_with_one_row_counts_as_filled(colonies, crews, tmp_path):
+    plan = locate(colonies, crews=crews[:1], k=1)
+    plan.save(tmp_path)
+    fill(tmp_path / "crew_West.xlsx", {plan.sites["site_id"][0]: "nothing"})
+    with pytest.raises(OutputError, match="crew_West.xlsx was filled in"):
+        plan.save(tmp_path)
+
+
 def test_a_filled_workbook_is_never_left_out(plan, records, folder, tmp_path, contents):
     site = plan.rounds.query("crew == 'West' and job == 'search'")["site_id"].iloc[0]
     fill(folder / "crew_West.xlsx", {site: "nest"})

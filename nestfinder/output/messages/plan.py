@@ -65,7 +65,10 @@ def sentence(note: Note) -> str:
             )
         case Note("range_learnt", {"why": why, "m": m}):
             return _("{why}: {m} m.", why=sentence(why).rstrip("."), m=m)
+        case Note("range_of_species", {"m": m, "source": source}):
+            return _(NOTES[note.code], m=m, source=_(source))
         case Note(code, {"limits": limits, "method": method}):
             within = _("within the limits of {flags}", flags=format_list(limits, locale=locale()))
-            return _(NOTES[code], method=method, within=f" {within}" if limits else "")
+            within = f" {within}" if limits else ""
+            return _(NOTES[code], method=method, within=within)
     return _(NOTES[note.code], **note.values)
