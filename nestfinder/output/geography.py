@@ -14,7 +14,7 @@ from nestfinder.spatial.boxes import Box
 #: Places further than this from the most important one get a sheet of their own, up to so many.
 SHEET_REACH_M, MOST_SHEETS = 1_000_000, 4
 #: A sheet reaches this far beyond its places. Small towns are named only nearer than that.
-MARGIN_M, SMALL_TOWNS_M = 120_000, 25_000
+MARGIN_M, SMALL_TOWNS_M = 150_000, 25_000
 MOST_POINTS, MOST_TOWNS = 30_000, 3000
 #: Outlines are rounded to this many steps to a degree, which is about 10 m.
 STEPS = 10_000

@@ -55,7 +55,7 @@ nestfinder.evidence = (() => {
     if (!bands.length) return;
     const shade = (at) => {
       const depth = (bands[at].least / bands.at(-1).least) ** 0.4;
-      return `hsla(${46 - 26 * depth}, 98%, ${58 - 8 * depth}%, ${0.06 + 0.6 * depth})`;
+      return `hsla(${46 - 26 * depth}, 98%, ${58 - 8 * depth}%, ${0.06 + 0.44 * depth})`;
     };
     const layer = L.layerGroup(bands.map(({ shape }, at) => view.shape(shape,
       { pane: "surface", stroke: false, fillColor: shade(at), fillOpacity: 1, smoothFactor: 0.3 })));
