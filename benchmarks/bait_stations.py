@@ -59,10 +59,11 @@ def fit(tracks):
 
 
 def averaged(flights):
-    """The plain control: the mean of the points that each timed bearing gives, at 100 m a minute."""
+    """The plain control: each bearing, at 100 m for a minute of its station's quickest trip."""
     timed = flights.dropna(subset=["bearing_deg", "round_trip_min"])
+    quickest = timed.groupby(["latitude", "longitude"]).round_trip_min.transform("min")
     starts = timed[["longitude", "latitude", "bearing_deg"]].to_numpy().T
-    longitude, latitude, _ = GEOD.fwd(*starts, 100 * timed.round_trip_min.to_numpy())
+    longitude, latitude, _ = GEOD.fwd(*starts, 100 * quickest.to_numpy())
     return (longitude.mean(), latitude.mean()) if len(timed) else (np.nan, np.nan)
 
 

@@ -1,8 +1,9 @@
 """Each real register, scored with priors that were chosen on the other two. Then with rasters.
 
-Usage: python benchmarks/held_out.py [SHARED_FOLDER]   (bench/regions.py names the days and controls)
+Usage: python benchmarks/held_out.py [SHARED_FOLDER]   (its bench/regions.py has the controls)
 
 The log score is the mean log of the share of the intensity in the km² around each later nest.
+Priors matter most with no history, so they are also scored with the known nests hidden.
 """
 
 import sys
@@ -55,10 +56,11 @@ def fit_pace(logits):
     return curve_fit(curve, np.arange(2, 9), np.mean(logits, axis=0), (6, 2))[0].round(2)
 
 
-def log_score(records, days, **options):
+def log_score(records, days, hidden=None, **options):
     scores = []
     for day in days:
-        plan = make_plan(records[records.reported <= day], PlanOptions(k=1, as_of=day, **options))
+        known = records[(records.reported <= day) & (records.kind != hidden)]
+        plan = make_plan(known, PlanOptions(k=1, as_of=day, **options))
         same = seasons.season(records.date, 1) == seasons.season(day, 1)
         later = records[same & (records.reported > day) & (records.kind == "nest")]
         later = later.sample(min(len(later), 400), random_state=0)
@@ -83,8 +85,10 @@ def main(shared="../shared"):
     scores = {}
     for prior, (name, region) in product(PRIORS, bench.REGIONS.items()):
         with using(prior, pace):
-            own = log_score(records[region.folder.name], region.days)
-        scores.setdefault(prior, {})[region.folder.name, name] = own
+            own, first = records[region.folder.name], region.days[0]
+            sighted = ((own.kind == "sighting") & (own.date.str[:4] == first[:4])).any()
+            each = [log_score(own, region.days, kind) for kind in (None, "nest")[: 1 + sighted]]
+        scores.setdefault(prior, {})[region.folder.name, name] = np.mean(each)
     scores = pd.DataFrame(scores).groupby(level=0).mean()
     print("Best on all three:", scores.mean().idxmax())
     tables = []

@@ -25,11 +25,16 @@ DISPERSAL_RANGES = 5.0
 
 #: The share of a season's nests that is known by a month follows a logistic curve, with this
 #: middle and this scale in months. benchmarks/held_out.py.
-FINDS_MIDDLE, FINDS_SCALE = 5.9, 1.75
-#: The deviation of that share's logit between regions, and between seasons of one region.
-REGION_SD, SEASON_SD = 0.57, 0.4
+FINDS_MIDDLE, FINDS_SCALE = 5.7, 1.75
+#: The deviation of that share's logit between regions, and between seasons of one region. Three
+#: registers differ by 0.5 in summer and more in autumn, and Bizkaia's two seasons by less than 0.4.
+REGION_SD, SEASON_SD = 0.6, 0.4
 #: The fewest places at which a colony can expect to be seen: Belgium's sightings for each nest.
 LEAST_SIZE = 0.14
+#: Before any history, a background kernel's weight goes as this power of its width.
+WIDTH_TILT = 0.5
+#: The background's first guess weighs as much as this many nests.
+PRIOR_NESTS = 20.0
 #: The share of observed colonies that are never found is the share that go unseen, to this power.
 #: That gives 0.4 found where reports are sparse, as in Belgium and Rhine-Westphalia.
 FOUND_POWER = 4
@@ -82,9 +87,6 @@ CATCH_PER_DAY = 1.0
 FADING = 0.3
 #: The deviation of the log of a season's nests, given only those of the season before.
 GROWTH_SD = 1.0
-#: Before any history, a background kernel's weight goes as this power of its width.
-WIDTH_TILT = 0.5
-#: The background's first guess weighs as much as this many nests.
-PRIOR_NESTS = 20.0
-#: Any other first guess weighs as much as this many records.
+#: The first guesses at a colony's size, at the share found and at a raster's effect each weigh
+#: as much as this many records.
 PRIOR_RECORDS = 4.0
