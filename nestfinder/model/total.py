@@ -47,9 +47,10 @@ def nests_left(nests: Nests, now: float, parents: float) -> Estimate:
     season, months = divmod(now, 12)
     known = np.count_nonzero(nests.season == season)
     if not known and not parents:
-        return Estimate(0.0, REGION_SD)
-    if parents and months < SPRING_MONTHS:  # too few have been found to go by
-        return Estimate(max(parents, int(known)), GROWTH_SD)
+        return Estimate(0.0, GROWTH_SD)
+    if parents and months < SPRING_MONTHS:  # so early, a lack of finds says nothing
+        by_summer = nests_left(nests, 12 * season + SPRING_MONTHS, parents)
+        return Estimate(max(parents, by_summer.median), GROWTH_SD)
     usual = logit(usual_share(months))
     shift = REGION_SD * np.linspace(-3, 3, 41)
     log_weight = -0.5 * (shift / REGION_SD) ** 2
@@ -72,7 +73,9 @@ def nests_left(nests: Nests, now: float, parents: float) -> Estimate:
         log_weight -= 2 * np.log1p((np.log(mean / share / parents) / GROWTH_SD) ** 2 / 3)
     weight, log_left = np.exp(log_weight - log_weight.max()), np.log(mean * (1 - share) / share)
     middle = np.average(log_left, weights=weight)
-    return Estimate(np.exp(middle), np.average((log_left - middle) ** 2, weights=weight) ** 0.5)
+    sd = np.average((log_left - middle) ** 2, weights=weight) ** 0.5
+    # With hardly any finds, a wide spread is all towards zero, which a log-normal cannot show.
+    return Estimate(np.exp(middle), min(sd, GROWTH_SD))
 
 
 def interval(colonies: Floats, background: float, sd: float) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from pyproj import Geod, Proj
 from shapely.affinity import translate
 
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial.boxes import unit_vectors
 
 GEOD = Geod(ellps="WGS84")
 #: A stereographic zone of this radius, 1,100 km, stretches distances by under 0.8%.
@@ -30,7 +31,7 @@ class Projection:
         row = np.floor(np.asarray(latitude) + 90).astype(np.intp)
         column = np.floor(np.asarray(longitude) + 180).astype(np.intp)
         rows, columns = np.divmod(np.flatnonzero(np.bincount(row * 361 + column)), 361)
-        centres = np.array(_zone_centres(_unit_vectors(rows - 89.5, columns - 179.5)))
+        centres = np.array(_zone_centres(unit_vectors(rows - 89.5, columns - 179.5)))
         x, y, z = centres.T
         origins = zip(np.degrees(np.arcsin(z)), np.degrees(np.arctan2(y, x)), strict=True)
         zones = [
@@ -43,7 +44,7 @@ class Projection:
         latitude, longitude = np.atleast_1d(latitude, longitude)
         if len(self.zones) == 1:
             return np.column_stack(self.zones[0](longitude, latitude))
-        nearest = np.argmax(_unit_vectors(latitude, longitude) @ self.centres.T, axis=1)
+        nearest = np.argmax(unit_vectors(latitude, longitude) @ self.centres.T, axis=1)
         xy = self._by_zone(nearest, np.column_stack([longitude, latitude]), inverse=False)
         return xy + np.outer(nearest, [ZONE_PITCH_M, 0])
 
@@ -95,11 +96,6 @@ def cut_at_meridian(shape: shapely.Geometry) -> shapely.Geometry:
             half = shapely.make_valid(part) & shapely.box(turn - 180, -90, turn + 180, 90)
             pieces.append(translate(half, -turn))
     return shapely.union_all(shapely.make_valid(pieces))
-
-
-def _unit_vectors(latitude: Floats, longitude: Floats) -> Floats:
-    up, around = np.radians(latitude), np.radians(longitude)
-    return np.column_stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)])
 
 
 def _zone_centres(cells: Floats) -> list[Floats]:
