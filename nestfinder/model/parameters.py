@@ -26,8 +26,8 @@ DISPERSAL_RANGES = 5.0
 #: The share of a season's nests that is known by a month follows a logistic curve, with this
 #: middle and this scale in months. benchmarks/held_out.py.
 FINDS_MIDDLE, FINDS_SCALE = 5.7, 1.75
-#: The deviation of that share's logit between regions, and between seasons of one region. Three
-#: registers differ by 0.5 in summer and more in autumn, and Bizkaia's two seasons by less than 0.4.
+#: The deviation of that share's logit between regions, and between seasons of one region. Both are
+#: rough: three registers differ by 0.5 to 0.9 from month to month, and only one has two seasons.
 REGION_SD, SEASON_SD = 0.6, 0.4
 #: The fewest places at which a colony can expect to be seen: Belgium's sightings for each nest.
 LEAST_SIZE = 0.14
@@ -49,8 +49,15 @@ FLIGHT_LAW = {
     "late": 0.33,
     "spread": 0.82,
 }
-#: The correlation of the errors of one nest's bait stations. benchmarks/bait_stations.py.
+#: The correlation of the errors of one nest's bait stations, chosen on the same flights.
 FLIGHT_CORRELATION = 0.25
+
+# Set on simulated outbreaks, and checked on other seeds by benchmarks/outbreaks.py.
+
+#: The correlation of the errors of one colony's sightings, which come from the same villages.
+SIGHTING_CORRELATION = 0.08
+#: Villages make one colony's sightings lumpy, so a lump counts as this share of what it seems.
+GROUP_TRUST = 0.6
 
 # Assumed: neither measured nor learnt.
 
@@ -70,10 +77,6 @@ NEIGHBOURS = 1.0
 RANGE_SD = 0.25
 #: Strays and mistakes at a sighting, over the smooth density of all sightings.
 STRAYS = 0.2
-#: The correlation of the errors of one colony's sightings, which come from the same villages.
-SIGHTING_CORRELATION = 0.08
-#: Villages make one colony's sightings lumpy, so a lump counts as this share of what it seems.
-GROUP_TRUST = 0.6
 #: The chance that a colony's nest is gone, or is not where its hornets suggest.
 GONE = 0.04
 #: Foragers that outlive their nest dwindle over this many months.
