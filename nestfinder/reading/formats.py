@@ -25,7 +25,8 @@ MAX_UNPACKED_BYTES = 2 * 10**9
 
 _TEXT = {".csv", ".tsv", ".txt", ".tab"}
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_GIS = {".geojson", ".gpkg", ".shp", ".kml", ".kmz", ".gpx", ".fgb"}
+_JSON = {".geojson", ".json"}
+_GIS = {".gpkg", ".shp", ".kml", ".kmz", ".gpx", ".fgb"}
 _PARQUET = {".parquet", ".geoparquet"}
 _DAMAGE = (
     *(pa.ArrowException, zipfile.BadZipFile, zlib.error, csv.Error, ParseError),
@@ -68,7 +69,7 @@ def _by_format(path: Path, named: Collection[str]) -> list[Table]:
     suffix, packed = path.suffix.lower(), zipfile.is_zipfile(path)
     if packed:
         _limit_unpacked(path)
-    if suffix == ".json":
+    if suffix in _JSON:
         return _read_json(path)
     if suffix in _GIS:
         return read_layers(path)
@@ -95,9 +96,14 @@ def _limit_unpacked(path: Path) -> None:
 
 def _read_json(path: Path) -> list[Table]:
     """GeoJSON, a list of records, or the longest such list in an object."""
-    document = json.loads(path.read_bytes())
+    document = json.loads(path.read_bytes(), strict=False)
     if isinstance(document, dict) and not {"features", "geometry"}.isdisjoint(document):
-        return read_layers(path)
+        tables = read_layers(path)
+        if len(document.get("features") or ()) > sum(len(table.cells) for table in tables):
+            raise InputError(
+                f'{path.name} has features that are no GeoJSON. Each needs "type": "Feature".'
+            )
+        return tables
     values = document.values() if isinstance(document, dict) else [document]
     lists = (v for v in values if isinstance(v, list) and all(isinstance(r, dict) for r in v))
     records = max(lists, key=len, default=[])
@@ -134,7 +140,7 @@ def _read_archive(path: Path, named: Collection[str]) -> list[Table]:
         return [
             table
             for member in members
-            if member.suffix.lower() in _TEXT | _WORKBOOKS | _GIS | _PARQUET
+            if member.suffix.lower() in _TEXT | _WORKBOOKS | _GIS | _PARQUET | {".geojson"}
             and not member.name.lower().startswith("readme")
             for table in open_tables(member, named)
         ]

@@ -81,7 +81,7 @@ def _require_near(
 ) -> None:
     """Stop at a nest that its own site's crew cannot have found, since a live nest is at stake."""
     apart_m = great_circle(*site, *nest)[0]
-    for row in rows[np.isfinite(site[0] + site[1]) & ~(apart_m < FARTHEST_FIND_M)]:
+    for row in rows[coordinates.on_earth(*site) & ~(apart_m < FARTHEST_FIND_M)]:
         raise InputError(
             f"{name}, row {row}: the nest's position is incomplete, or over "
             f"{FARTHEST_FIND_M / 1000:.0f} km from its site. Check nest_latitude and "

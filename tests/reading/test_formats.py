@@ -297,7 +297,8 @@ def test_the_intake_describes_its_inputs(write, frame):
         ("a.xlsx", b"no workbook", "damaged"),
         ("a.zip", b"PK broken", "damaged"),
         ("a.parquet", b"PAR1", "damaged"),
-        ("a.geojson", b"{", "cannot be read as a GIS file"),
+        ("a.geojson", b"{", "damaged"),
+        ("a.geojson", b'{"type": "FeatureCollection", "features": [{}]}', "no GeoJSON"),
         ("a.shp", b"\0" * 200, "cannot be read as a GIS file"),
     ],
 )

@@ -155,3 +155,9 @@ def test_a_trap_sheet_reads_back(read, fates):
     assert read(text, text)["used"].sum() == 1
     untouched = read(f"{head}\n{rows[1]}").iloc[0]
     assert untouched[["kind", "id", "reason"]].tolist() == ["trap", "T1", Reason.NOT_CHECKED]
+
+
+def test_a_row_of_totals_is_no_work(fates):
+    rows = [SITE | {"outcome": "nothing"}, SITE | {"outcome": "nothing", "latitude": 51}]
+    total = {"site_id": "Total", "latitude": 101.9, "longitude": 8.8, "nest_latitude": 0}
+    assert fates(nestfinder.read(pd.DataFrame([*rows, total]))) == ["used", "used", Reason.TOTAL]
