@@ -29,6 +29,9 @@ class Columns:
         #: The column that the user gave each role to, or "" for none.
         self.asked = {r: self.find(n) or "" for r, n in asked.items() if not n or self.find(n)}
         self.source = source_of([*self.headers, *filter(self.asked.get, self.asked)])
+        if self.source.holds in ("sheet", "results"):
+            # An option that swaps the reports' axes is not meant for what nestfinder wrote.
+            self.asked = {r: h for r, h in self.asked.items() if h not in POSITIONS[0]}
         self.roles = assign_roles(table, self.source, self.asked, name)
         self.title = read_title(table.title)
         #: For each role and header, the words that were not understood, with their numbers of rows.

@@ -41,7 +41,7 @@ def read_positions(
         y, x = map(columns.text, columns.position)
         given = filled(y) & filled(x)
     private = columns.has("private_latitude") & options.private_coordinates
-    site_y, site_x = (cells[sheet.placed] for cells in (y, x)) if sheet.placed.any() else (y, x)
+    site_y, site_x = y, x
     for rows, prefix in ((private, "private"), (sheet.placed, "nest")):
         if rows.any():
             y = y.mask(rows, columns.text(f"{prefix}_latitude"))
@@ -51,8 +51,7 @@ def read_positions(
     latitude, longitude = _degrees(y, x, columns, options.crs, alone=alone)
     if sheet.placed.any():
         site = _degrees(site_y, site_x, columns, options.crs, alone=alone)
-        nest = latitude[sheet.placed], longitude[sheet.placed]
-        _require_near(site, nest, site_y.index, columns.name)
+        _require_near(site, (latitude, longitude), y.index, columns.name)
     faults = coordinates.faults(latitude, longitude, given)
     latitude[faults[Reason.OUT_OF_RANGE]] = longitude[faults[Reason.OUT_OF_RANGE]] = np.nan
     flags = columns.meanings(columns["position_issue"], "position_issue")

@@ -11,13 +11,14 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from nestfinder import seasons
-from nestfinder.errors import InputError
 from nestfinder.options import ReadOptions
-from nestfinder.reading import slips, taxa
+from nestfinder.reading import taxa
 from nestfinder.reading.cells import among
 from nestfinder.reading.coordinates import is_projected
 from nestfinder.reading.dates import NO_DAY
 from nestfinder.reading.merging import duplicates, same_nests
+from nestfinder.reading.misdated import drop_mistyped_dates
+from nestfinder.reading.misplaced import exclude_misplaced
 from nestfinder.reading.parts import REASONS, SOUND, Part, exclude
 from nestfinder.reading.removals import Fate, is_standing
 from nestfinder.schema import COLUMNS, Bools, Kind, Note, Reason, Status
@@ -27,13 +28,9 @@ from nestfinder.species import preset
 FAR_RANGES = 5
 #: The range to go by where the species' own is not known, and the least limit on uncertainty.
 USUAL_RANGE_M, LEAST_LIMIT_M = 1000.0, 2000.0
-#: A sighting dated this long after its own report is a slip of the pen.
-_SLIP = np.timedelta64(31, "D")
 #: Rows with these reasons are mentioned in the plan: slips, and any of a crew's that is lost.
 _SLIPS = REASONS[REASONS.index(Reason.PLACEHOLDER) : REASONS.index(Reason.AT_SEA) + 1]
 _NO_LOSS = [Reason.FILTERED, Reason.NO_ACCESS, Reason.DUPLICATE, Reason.SAME_NEST]
-_AXES = (("latitude", "y"), ("longitude", "x"))
-_AS_GIVEN = "If the positions are right as they are, add --crs EPSG:4326."
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ def screen(parts: Sequence[Part], options: ReadOptions) -> Screened:
     """Apply the options to all rows, and then merge what is left."""
     records = _joined(parts)
     codes = records["reason"].to_numpy(copy=True)
-    notes = _drop_mistyped_dates(records, options.as_of)
+    notes = drop_mistyped_dates(records, options.as_of)
     untimely = _as_of(records, options.as_of)
     in_scope = (codes > REASONS.index(Reason.FILTERED)) & ~np.any(list(untimely.values()), axis=0)
     exclude(codes, untimely)
@@ -69,7 +66,7 @@ def screen(parts: Sequence[Part], options: ReadOptions) -> Screened:
         records["species"] = names.mask(names.isna() & ~unnamed, species)
 
     if not options.crs or is_projected(options.crs):
-        _exclude_misplaced(records, codes, parts)
+        exclude_misplaced(records, codes, parts)
     hornet = preset(species)
     range_m = getattr(options, "range_m", None) or (hornet and hornet.range_m) or USUAL_RANGE_M
     vague = records["uncertainty_m"] > max(FAR_RANGES * range_m, LEAST_LIMIT_M)
@@ -100,71 +97,6 @@ def _joined(parts: Sequence[Part]) -> pd.DataFrame:
     files = np.repeat(np.arange(len(parts), dtype=np.int32), [len(frame) for frame in frames])
     records["file"] = pd.Categorical.from_codes(files, [part.name for part in parts])
     return records
-
-
-def _drop_mistyped_dates(records: pd.DataFrame, as_of: date | None) -> list[Note]:
-    """Take out the dates that cannot be right, since the latest date sets the plan's season."""
-    total, notes = 0, []
-    for name in ("reported", "date"):
-        days = records[name].to_numpy()
-        wrong = slips.in_the_future(days)
-        if name == "date":
-            late = days > records["reported"].to_numpy() + _SLIP
-            wrong |= late & among(records["kind"], Kind.SIGHTING)
-        total += int(wrong.sum())
-        ahead = slips.far_ahead(np.where(wrong, NO_DAY, days) if wrong.any() else days)
-        for file in records["file"][ahead].unique():
-            rows = np.flatnonzero(among(records["file"], file) & ~wrong)
-            mistyped, doubted = slips.out_of_turn(days[rows], ahead[rows], records["id"][rows])
-            wrong[rows[mistyped]] = True
-            for one in records.iloc[rows[mistyped]].to_dict("records")[:3]:
-                notes.append(Note("out_of_turn", file=file, row=str(one["row"]), day=one[name]))
-            for one in records.iloc[rows[doubted]].itertuples():
-                unreported = pd.isna(one.reported) or one.reported == one.date
-                if name == "date" and not as_of and unreported and one.status != Status.REJECTED:
-                    raise InputError(
-                        f"{file}, row {one.row}: {one.date:%Y-%m-%d} alone would start a new "
-                        "season, and fits the other rows if its year is mistyped. Correct it, or "
-                        f"if it is right, add --as-of {one.date:%Y-%m-%d}."
-                    )
-        if wrong.any():
-            records[name] = np.where(wrong, NO_DAY, days)
-    return notes + [Note("mistyped_dates", n=total)] * bool(total)
-
-
-def _exclude_misplaced(records: pd.DataFrame, codes: Any, parts: Sequence[Part]) -> None:
-    """Exclude the rows whose positions are slips, and refuse a table in which all are."""
-    located = REASONS.index(Reason.AT_SEA)
-    rows = np.flatnonzero(codes > located)
-    latitude, longitude = (records[axis].to_numpy() for axis in ("latitude", "longitude"))
-    found = slips.misplaced(latitude[rows], longitude[rows]) if len(rows) else {}
-    doubted = rows[found.pop(Reason.OUTLIER)] if Reason.OUTLIER in found else rows[:0]
-    for reason, chosen in found.items():
-        codes[rows[chosen]] = np.minimum(codes[rows[chosen]], REASONS.index(reason))
-    for one in records.iloc[doubted[codes[doubted] > located]].itertuples():
-        raise InputError(
-            f"{one.file}, row {one.row}: {one.latitude:g}, {one.longitude:g} is where about as "
-            "many other rows would lie with a minus sign lost, their axes swapped or a decimal "
-            f"point moved. Correct one group or the other. {_AS_GIVEN}"
-        )
-    for part in parts:
-        rows = np.flatnonzero(among(records["file"], part.name) & (codes > located))
-        if len(rows) < 3:
-            continue
-        rows = rows[:: len(rows) // 1000 + 1]
-        middle = rows[np.argsort(longitude[rows])[len(rows) // 2]]
-        if found_slips := slips.wrong_way_round(latitude[middle], longitude[middle]):
-            y, x = (part.roles.get(a, part.roles.get(b, [""]))[0] for a, b in _AXES)
-            swap = f'Add --column "latitude={x}" --column "longitude={y}"' if y else "Swap them"
-            causes = {
-                Reason.SWAPPED: f"latitude and longitude seem to be swapped. {swap}",
-                Reason.LOST_SIGN: "a minus sign seems to be lost. Add it, or write W or S there",
-            }
-            cause = ". Or else ".join(text for slip, text in causes.items() if slip in found_slips)
-            raise InputError(
-                f"{part.name}: its positions, such as {latitude[middle]:g}, {longitude[middle]:g}, "
-                f"are at sea or far from any town, and {cause}. {_AS_GIVEN}"
-            )
 
 
 def _left_out(records: pd.DataFrame, codes: Any) -> list[Note]:

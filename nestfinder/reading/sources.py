@@ -21,9 +21,9 @@ from nestfinder.options import ReadOptions
 from nestfinder.reading.columns import Columns
 from nestfinder.reading.dates import Window
 from nestfinder.reading.formats import companions, open_tables
+from nestfinder.reading.misdated import far_ahead
 from nestfinder.reading.parts import REASONS, Part, read_part
 from nestfinder.reading.shapes import existing, with_positions
-from nestfinder.reading.slips import far_ahead
 from nestfinder.reading.tables import Table, distinct_names, limit_rows
 from nestfinder.reading.taxa import counts, listed
 from nestfinder.reading.titles import PLACES, read_title
@@ -154,9 +154,11 @@ def _with_records(
     if not located:
         raise InputError(_no_position(every, name))
     located = [columns for columns in located if len(columns)] or located[:1]
-    if any(columns.source.holds == "results" for columns in located):
-        for columns in (columns for columns in located if not _is_sheet(columns)):
-            rows = columns.table.cells.index if "site_id" not in columns else ()
+    # A plan's GeoPackage has the records too, which would count twice.
+    whole = name.lower().endswith(".gpkg") and any(c.source.holds == "results" for c in located)
+    for columns in located:
+        if columns.source.holds == "results" or (whole and not _is_sheet(columns)):
+            rows = columns.table.cells.index[~columns.has("site_id")]
             columns.table = replace(columns.table, faults={Reason.OWN_OUTPUT: rows})
             columns.source = replace(columns.source, holds="results")
     chosen = list(filter(_holds_records, located)) or located

@@ -161,3 +161,10 @@ def test_a_row_of_totals_is_no_work(fates):
     rows = [SITE | {"outcome": "nothing"}, SITE | {"outcome": "nothing", "latitude": 51}]
     total = {"site_id": "Total", "latitude": 101.9, "longitude": 8.8, "nest_latitude": 0}
     assert fates(nestfinder.read(pd.DataFrame([*rows, total]))) == ["used", "used", Reason.TOTAL]
+
+
+def test_a_sheet_keeps_its_axes_beside_reports_that_were_swapped():
+    swapped = pd.DataFrame({"latitude": [4.4], "longitude": [50.9]})
+    columns = {"latitude": "longitude", "longitude": "latitude"}
+    records = nestfinder.read([swapped, sheet(outcome="nothing")], columns=columns)
+    assert records["latitude"].tolist() == [50.9, 50.9]

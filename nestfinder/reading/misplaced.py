@@ -1,24 +1,26 @@
-"""Dates and positions that are valid in themselves, but that the other rows show to be mistyped."""
+"""Positions that are valid in themselves, but that the other rows and the land show to be slips."""
 
-from datetime import UTC, datetime
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nestfinder.errors import InputError
+from nestfinder.reading.cells import among
+from nestfinder.reading.parts import REASONS, Part
+from nestfinder.reading.roles import POSITIONS
 from nestfinder.schema import Bools, Floats, Reason
 from nestfinder.spatial.boxes import Box, great_circle
 from nestfinder.spatial.land import Water, outline
 from nestfinder.spatial.places import nearest_towns, towns
 
-#: A few dates this long after all the others would set the plan's day by themselves.
-GAP_DAYS = 90
 #: A position this far from land is in the open sea, and one this near a town is among people.
 OPEN_SEA_M, NEAR_TOWN_M = 10_000, 25_000
 #: How far a slip must move a row to be noticed at all, on land, and whatever the other rows do.
 LEAST_M, FAR_M, REMOTE_M = 50_000, 200_000, 1_000_000
 
-_DAY = np.timedelta64(1, "D")
+_AS_GIVEN = "If the positions are right as they are, add --crs EPSG:4326."
 #: Each slip, as the matrix that turns a latitude and longitude into what was meant.
 _SLIPS: list[tuple[Reason, Any]] = [
     (Reason.LOST_SIGN, [[1, 0], [0, -1]]),
@@ -29,65 +31,34 @@ _SLIPS: list[tuple[Reason, Any]] = [
 ]
 
 
-def in_the_future(days: Any) -> Bools:
-    """Which days are still to come, and stand over half a year beyond most of the others.
+def exclude_misplaced(records: pd.DataFrame, codes: Any, parts: Sequence[Part]) -> None:
+    """Put the reasons for slips into `codes`, and refuse a table in which all rows have one."""
+    located = REASONS.index(Reason.AT_SEA)
+    if not len(rows := np.flatnonzero(codes > located)):
+        return
+    latitude, longitude = (records[axis].to_numpy() for axis in ("latitude", "longitude"))
+    found, undecided = _slips(latitude[rows], longitude[rows])
+    for reason, chosen in found.items():
+        codes[rows[chosen]] = np.minimum(codes[rows[chosen]], REASONS.index(reason))
+    for one in records.iloc[[row for row in rows[undecided] if codes[row] > located]].itertuples():
+        raise InputError(
+            f"{one.file}, row {one.row}: {one.latitude:g}, {one.longitude:g} is where about as "
+            "many other rows would lie with a minus sign lost, their axes swapped or a decimal "
+            f"point moved. Correct one group or the other. {_AS_GIVEN}"
+        )
+    for part in parts:
+        rows = np.flatnonzero(among(records["file"], part.name) & (codes > located))
+        if len(rows) >= 3:
+            rows = rows[:: len(rows) // 1000 + 1]
+            middle = rows[np.argsort(longitude[rows])[len(rows) // 2]]
+            _require_right_way_round(part, latitude[middle], longitude[middle])
 
-    Nothing in the records tells 2032 typed for 2023 from the first hornet in nine years, so this
-    is the one place where today's date counts.
+
+def _slips(latitude: Floats, longitude: Floats) -> tuple[dict[Reason, Bools], Bools]:
+    """The positions that are slips, by reason, and those of which either half may be.
+
+    The work is done on cells of about 2 km, so its cost follows the ground, not the rows.
     """
-    today = np.datetime64(datetime.now(UTC).date())
-    if not (days > today).any():
-        return np.zeros(len(days), dtype=bool)
-    known = np.sort(days[~np.isnat(days)])
-    later = known[(len(known) - 1) // 2 :]
-    beyond = later[1:][(np.diff(later) > 183 * _DAY) & (later[1:] > today)]
-    return days >= (beyond[0] if len(beyond) else np.datetime64("NaT"))
-
-
-def far_ahead(days: Any) -> Bools:
-    """Which days are among the last twentieth, and follow a gap of over `GAP_DAYS`."""
-    seconds = days.view(np.int64)[~np.isnat(days)]
-    few = min(max(3, len(seconds) // 20), (len(seconds) - 1) // 2)
-    if few < 1 or np.ptp(seconds) <= GAP_DAYS * 86_400:
-        return np.zeros(len(days), dtype=bool)
-    last = np.sort(np.partition(seconds, -few - 1)[-few - 1 :])
-    beyond = last[1:][np.diff(last) > GAP_DAYS * 86_400]
-    return days >= (beyond[0].astype(days.dtype) if len(beyond) else np.datetime64("NaT"))
-
-
-def out_of_turn(days: Any, ahead: Bools, ids: pd.Series) -> tuple[Bools, Bools]:
-    """Of one table's days that are far `ahead`, those that are mistyped and those that may be.
-
-    A new season's rows come after the old ones. So where ids or rows run in order of date, one
-    that stands among the old rows is mistyped. A single row is in doubt if, whole years earlier,
-    it would have been the next row, or in a table with no order, a typical one.
-    """
-    rest, none = ~np.isnat(days) & ~ahead, np.zeros(len(days), dtype=bool)
-    if rest.sum() < 2 or not ahead.any():
-        return none, none
-    number, place = (days - days[rest].min()) / _DAY, np.arange(len(days), dtype=float)
-    serial = ids.str.extract(r"^\D*(\d{1,15})$", expand=False).astype(float).to_numpy()
-    orders = [serial] if np.isfinite(serial).all() and len(set(serial)) == len(serial) else []
-    old, span = number[rest], np.quantile(number[rest], [0.05, 0.95])
-    for order in (*orders, place):
-        inside = ahead & (order > order[rest].min()) & (order < order[rest].max())
-        ranks = [pd.Series(values).rank() for values in (order[rest], old)]
-        if np.ptp(old) and abs(np.corrcoef(ranks)[0, 1]) > 0.8:
-            mistyped, suspect, span = inside, ahead & ~inside, old.max() + np.array([-7, 7])
-            break
-    else:
-        mistyped, suspect = none, inside
-
-    def fits(first: float, last: float) -> Bools:
-        return (number - first) % 365.25 <= last - first
-
-    # A few rows are in order by chance.
-    mistyped = mistyped & (rest.sum() >= 5 or fits(old.min() - 30, old.max() + 30))
-    return mistyped, suspect & fits(*span) & (ahead.sum() == 1 and rest.sum() >= 20)
-
-
-def misplaced(latitude: Floats, longitude: Floats) -> dict[Reason, Bools]:
-    """The positions that are slips, by reason. The key OUTLIER has those where either may be."""
     cell, _ = pd.factorize(_key(latitude, longitude, 0.02), sort=True, size_hint=1000)
     rows = np.bincount(cell)
     y, x = (np.bincount(cell, axis) / rows for axis in (latitude, longitude))
@@ -98,7 +69,7 @@ def misplaced(latitude: Floats, longitude: Floats) -> dict[Reason, Bools]:
         blank &= (_near(y, x, real, 0.1)(y, x) == 0)[cell] & real.any()
         rows = rows - np.bincount(cell[blank], minlength=len(rows))
 
-    found = _mirrored(y, x, rows)
+    found, undecided = _mirrored(y, x, rows)
     alone = _near(y, x, rows, 0.02)(y, x) < 3
     wet = _wet(y, x) if alone.any() else alone
     adrift = np.flatnonzero(alone & wet)
@@ -106,17 +77,27 @@ def misplaced(latitude: Floats, longitude: Floats) -> dict[Reason, Bools]:
     if 0 < len(adrift) <= min(100, max(3, rows.sum() / 20)) and rows[wet].sum() < rows.sum() / 4:
         found[Reason.AT_SEA] = np.zeros(len(rows), dtype=bool)
         found[Reason.AT_SEA][adrift] = [_in_open_sea(y[one], x[one]) for one in adrift]
-    return {Reason.PLACEHOLDER: blank} | {r: at[cell] for r, at in found.items() if at.any()}
+    by_row = {reason: cells[cell] for reason, cells in found.items() if cells.any()}
+    return {Reason.PLACEHOLDER: blank} | by_row, undecided[cell]
 
 
-def wrong_way_round(latitude: float, longitude: float) -> set[Reason]:
-    """The slips that a whole table may have, given a position in its middle.
+def _require_right_way_round(part: Part, latitude: float, longitude: float) -> None:
+    """Refuse a table whose middle lies far from any town, if a slip would explain it.
 
-    That position lies far from any town, and what was meant lies by a town, or for swapped axes,
-    on land instead of in the open sea.
+    What was meant must lie by a town, or for swapped axes, on land instead of in the open sea.
     """
     if _by_town(latitude, longitude, NEAR_TOWN_M):
-        return set()
+        return
+    north, east = (
+        part.roles.get(a) or part.roles.get(b) for a, b in zip(*POSITIONS[::2], strict=True)
+    )
+    swap = "Put the latitude first"
+    if north and east:
+        swap = f'Add --column "latitude={east[0]}" --column "longitude={north[0]}"'
+    remedies = {
+        Reason.LOST_SIGN: "a minus sign seems to be lost. Add it, or write W or S there",
+        Reason.SWAPPED: f"latitude and longitude seem to be swapped. {swap}",
+    }
     at_sea, found = _in_open_sea(latitude, longitude), set()
     for reason, matrix in _SLIPS[:4]:
         y, x = np.dot(matrix, [latitude, longitude])
@@ -125,17 +106,22 @@ def wrong_way_round(latitude: float, longitude: float) -> set[Reason]:
             continue
         ashore = at_sea and reason == Reason.SWAPPED and abs(y) < 72 and not _in_open_sea(y, x)
         if ashore or _by_town(y, x, NEAR_TOWN_M / 3):
-            found.add(reason)
-    return found
+            found.add(remedies[reason])
+    if found:
+        raise InputError(
+            f"{part.name}: its positions, such as {latitude:g}, {longitude:g}, are at sea or far "
+            f"from any town, and {'. Or else '.join(sorted(found, reverse=True))}. {_AS_GIVEN}"
+        )
 
 
-def _mirrored(y: Floats, x: Floats, rows: Any) -> dict[Reason, Bools]:
+def _mirrored(y: Floats, x: Floats, rows: Any) -> tuple[dict[Reason, Bools], Bools]:
     """The cells that a slip would carry, with most of their neighbours, from among other rows.
 
     Of the two places, the slip is the one at sea or far from towns. Where they are alike in that,
-    it must match closely, lie far off, and have far fewer rows.
+    it must match closely, lie far off, and have far fewer rows. With about as many, it is undecided.
     """
-    found = {reason: np.zeros(len(y), dtype=bool) for reason in (*dict(_SLIPS), Reason.OUTLIER)}
+    found = {reason: np.zeros(len(y), dtype=bool) for reason, _ in _SLIPS}
+    undecided = np.zeros(len(y), dtype=bool)
     around, close = _near(y, x, rows, 0.5), _near(y, x, rows, 0.05)
     bounds = Box.around(y, x, 2 * LEAST_M)
     for reason, matrix in _SLIPS:
@@ -157,8 +143,8 @@ def _mirrored(y: Floats, x: Floats, rows: Any) -> dict[Reason, Bools]:
         ratio = around(*here) / around(*there)
         alike = (own == other) & (own > 0) & closely[at] & (moved_m[at] > FAR_M)
         found[reason][at] |= (other > own) | alike & (ratio < 0.5)
-        found[Reason.OUTLIER][at] |= alike & remote[at] & (ratio >= 0.5) & (ratio <= 2)
-    return found
+        undecided[at] |= alike & remote[at] & (ratio >= 0.5) & (ratio <= 2)
+    return found, undecided
 
 
 def _key(latitude: Floats, longitude: Floats, size_deg: float) -> Floats:
