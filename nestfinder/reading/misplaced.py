@@ -118,7 +118,7 @@ def _mirrored(y: Floats, x: Floats, rows: Any) -> tuple[dict[Reason, Bools], Boo
     """The cells that a slip would carry, with most of their neighbours, from among other rows.
 
     Of the two places, the slip is the one at sea or far from towns. Where they are alike in that,
-    it must match closely, lie far off, and have far fewer rows. With about as many, it is undecided.
+    it must match closely, lie far off and have far fewer rows. With as many, it is undecided.
     """
     found = {reason: np.zeros(len(y), dtype=bool) for reason, _ in _SLIPS}
     undecided = np.zeros(len(y), dtype=bool)
