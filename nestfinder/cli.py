@@ -38,6 +38,19 @@ COMMANDS = {
         "report",
         reads_sheets=True,
     ),
+    "traps": Command(
+        "Choose where traps go, and draw the zones to watch.",
+        "nestfinder:traps",
+        options.TrapOptions,
+        "traps",
+        reads_sheets=True,
+    ),
+    "status": Command(
+        "Say season by season whether the hornet is spreading or gone.",
+        "nestfinder:status",
+        options.StatusOptions,
+        "status",
+    ),
     "check": Command(
         "Show how each column was understood, and which rows would be used.",
         "nestfinder:check",

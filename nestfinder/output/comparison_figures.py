@@ -49,7 +49,7 @@ class MapFrame:
 
     def marks(self, xy: Floats) -> list[tuple[int, int, int]]:
         """The number from 1, and the position on the map, of each point that is on it."""
-        at = np.rint(self._on_map(xy)).astype(int).tolist()
+        at = np.rint(self.on_map(xy)).astype(int).tolist()
         return [(int(row) + 1, at[row][0], at[row][1]) for row in np.flatnonzero(self.holds(xy))]
 
     def dots(self, xy: Floats, labels: Ints | None = None) -> list[tuple[str, str]]:
@@ -67,7 +67,7 @@ class MapFrame:
         box = Box.around(*projection.to_degrees(self.centre[None]), self.width_m)
 
         def path(line: Floats) -> str:
-            points = self._on_map(projection.to_metres(line[:, 1], line[:, 0]))
+            points = self.on_map(projection.to_metres(line[:, 1], line[:, 0]))
             return "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
 
         outline = vars(land.outline(box, OUTLINE_POINTS))
@@ -78,7 +78,8 @@ class MapFrame:
             named.setdefault((x // 130, y // 70), (towns["name"].iloc[row - 1], x, y))
         return {"paths": paths, "towns": list(named.values())}
 
-    def _on_map(self, xy: Floats) -> Floats:
+    def on_map(self, xy: Floats) -> Floats:
+        """Positions in the map's own units."""
         return self._offsets(xy) + [WIDTH / 2, self.height / 2]
 
     def _offsets(self, xy: Floats) -> Floats:

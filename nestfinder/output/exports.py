@@ -48,13 +48,13 @@ def changes_table(changes: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
 
 def sites_geojson(table: pd.DataFrame) -> bytes:
     """A point for each row of `site_table`."""
-    return _features(table, gpd.GeoSeries.from_xy(table["longitude"], table["latitude"]))
+    return features(table, gpd.GeoSeries.from_xy(table["longitude"], table["latitude"]))
 
 
 def regions_geojson(results: Results) -> bytes:
     """The 50% and 90% regions of each site."""
     regions = results.regions.merge(results.sites[["rank", "site_id"]], on="rank")
-    return _features(regions[["rank", "site_id", "level"]], regions.geometry)
+    return features(regions[["rank", "site_id", "level"]], regions.geometry)
 
 
 def rounds_csv(rounds: Rounds) -> bytes:
@@ -70,9 +70,8 @@ def history_json(history: History) -> bytes:
     return (json.dumps(asdict(history), default=str, sort_keys=True) + "\n").encode()
 
 
-def excluded_csv(results: Results) -> bytes:
+def excluded_csv(records: pd.DataFrame) -> bytes:
     """Every row that was not used, with its reason."""
-    records = results.records
     return csv_bytes(records.loc[~records["used"], ["file", "row", "id", "reason"]])
 
 
@@ -94,7 +93,8 @@ def surface_tif(raster: Raster) -> bytes:
         return memory.read()
 
 
-def _features(table: pd.DataFrame, shapes: gpd.GeoSeries) -> bytes:
+def features(table: pd.DataFrame, shapes: gpd.GeoSeries) -> bytes:
+    """GeoJSON, with a row of the table for each shape."""
     rounded = shapely.transform(shapely.orient_polygons(shapes.to_numpy()), lambda xy: xy.round(6))
     frame = gpd.GeoDataFrame(json_columns(table), geometry=rounded)
     return (frame.to_json(drop_id=True, separators=(",", ":")) + "\n").encode()

@@ -37,7 +37,7 @@ def save_report(results: Results, folder: str | Path, *, inputs: Sequence[Path])
         "regions.geojson": exports.regions_geojson(results),
         "field_sheet.csv": csv_bytes(sheet),
         "changes.csv": csv_bytes(exports.changes_table(results.changes, results.records)),
-        "excluded.csv": exports.excluded_csv(results),
+        "excluded.csv": exports.excluded_csv(results.records),
         "summary.json": exports.summary_json(results),
         HISTORY: exports.history_json(results.history),
         "rounds.csv": exports.rounds_csv(results.rounds) if results.rounds else None,

@@ -19,7 +19,7 @@ from nestfinder.spatial.boxes import DEGREE_M
 
 def read_layers(path: Path) -> list[Table]:
     """The layers of a GIS file. Of a GPX file, only the waypoints are records."""
-    suffix, layers = path.suffix.lower(), _layers(path)
+    suffix, layers = path.suffix.lower(), gis_layers(path)
     folders = _kml_folders(path) if suffix in (".kml", ".kmz") else {}
     made_here = False
     if suffix == ".gpx":
@@ -95,7 +95,7 @@ def read_shapes(source: Any) -> Any:
     name = "The geometry"
     if isinstance(source, str | os.PathLike):
         path = existing(source)
-        name, parts = path.name, [layer.geometry for _, layer in _layers(path, spatial=True)]
+        name, parts = path.name, [layer.geometry for _, layer in gis_layers(path, spatial=True)]
     elif isinstance(source, gpd.GeoDataFrame | gpd.GeoSeries):
         parts = [source.geometry]
     elif isinstance(source, shapely.Geometry):
@@ -127,7 +127,8 @@ def existing(source: str | os.PathLike[str]) -> Path:
     return path
 
 
-def _layers(path: Path, *, spatial: bool = False) -> list[tuple[str, Any]]:
+def gis_layers(path: Path, *, spatial: bool = False) -> list[tuple[str, Any]]:
+    """The name and the frame of each layer of a GIS file or, if `spatial`, of each with shapes."""
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
