@@ -3,8 +3,9 @@
 Each Monday the crews get their days. A search finds each nest in its circle with a chance of 0.8,
 and a nest that is found is a job for a later week. Once destroyed, it sends out no more hornets.
 nestfinder learns all this from the filled sheets. The controls get the same crews, the same
-routing and the same luck. They ignore sightings near a nest that was found, and ground that was
-searched in the last weeks. Each control is scored with the best of its settings.
+routing and the same luck. A plain control works from all sightings. A careful one ignores those
+near a nest that was found, and ground that was searched lately. Each is scored with the best of
+its settings. Crews that are told where the nests are show how many their hours allow.
 
 Usage: python benchmarks/season.py [SEASONS]
 """
@@ -84,14 +85,17 @@ def by_nestfinder(reports, sheet, crews, day):
 
 
 def by_control(choose, rest_days, reports, sheet, crews, day):
-    """The jobs when `choose(xy, searches)` ranks places by the open sightings, oldest first."""
+    """The jobs when `choose(xy, searches)` ranks places by the sightings, which come oldest first.
+
+    With `rest_days` the control is careful, and lets ground rest so long after a failed search.
+    """
     found, destroyed = (sheet[sheet["outcome"] == word] for word in ("nest", "destroyed"))
     standing = found[nearest_m(metres(found), metres(destroyed)) > 1]
     xy = metres(reports)
-    xy = xy[nearest_m(xy, metres(found)) > FORAGING_M]
-    recent = sheet[
-        (sheet["outcome"] == "nothing") & (sheet["date"] > day - pd.Timedelta(days=rest_days))
-    ]
+    if rest_days:
+        xy = xy[nearest_m(xy, metres(found)) > FORAGING_M]
+    lately = sheet["date"] > day - pd.Timedelta(days=rest_days)
+    recent = sheet[(sheet["outcome"] == "nothing") & lately]
     searches, taken = 2 * crews["days"].sum(), metres(recent)
     for place in choose(xy, searches + len(recent)) if len(xy) else ():
         if nearest_m([place], taken)[0] > RADIUS_M:
@@ -108,6 +112,14 @@ def by_control(choose, rest_days, reports, sheet, crews, day):
         crew_of_day[: n + 1].count(crew) for n, (crew, some) in enumerate(days) for _ in some
     ]
     return jobs.iloc[order].assign(day=numbers, site_id=None)
+
+
+def by_oracle(nests, reports, sheet, crews, day):
+    """The jobs when the sites are the nests that are left, those with most neighbours first."""
+    xy = metres(nests)
+    xy = xy[nearest_m(xy, metres(sheet[sheet["outcome"] == "nest"])) > 1]
+    xy = xy[np.argsort(-(cdist(xy, xy) < RADIUS_M).sum(axis=1), kind="stable")]
+    return by_control(lambda *_: xy, 0, reports, sheet, crews, day)
 
 
 def largest_first(xy, labels):
@@ -129,7 +141,7 @@ CONTROLS = {
     "DBSCAN's largest clusters": [partial(dbscan, eps_m) for eps_m in (300, 500, 800)],
     "the newest sightings": [lambda xy, _: xy[::-1]],
 }
-REST_DAYS = (15, 100)
+REST_DAYS = {"plain": [0], "careful": [15, 100]}
 
 
 def main(seasons=10):
@@ -148,15 +160,18 @@ def main(seasons=10):
         ours = destroyed(by_nestfinder)
         print(f"In {name} of {options['nests']} nests, with {sum(days)} crew-days a week:")
         print(f"  nestfinder: {ours.mean():.1f}")
-        for control, ways in CONTROLS.items():
-            tried = (
-                destroyed(partial(by_control, *setting)) for setting in product(ways, REST_DAYS)
-            )
+        told = [
+            replay(it, crews, seed, partial(by_oracle, it.nests)) for seed, it in worlds.items()
+        ]
+        print(f"  told where the nests are: {np.mean(told):.1f}")
+        for (control, ways), (care, rests) in product(CONTROLS.items(), REST_DAYS.items()):
+            tried = (destroyed(partial(by_control, *setting)) for setting in product(ways, rests))
             theirs = max(tried, key=np.mean)
             margin = 1.96 * np.std(ours - theirs, ddof=1) / np.sqrt(seasons)
+            ratio, more = ours.mean() / theirs.mean(), np.mean(ours - theirs)
             print(
-                f"  {control}: {theirs.mean():.1f}. nestfinder has "
-                f"{ours.mean() / theirs.mean():.2f} times that, or {np.mean(ours - theirs):+.1f} ± {margin:.1f} nests"
+                f"  {control}, {care}: {theirs.mean():.1f}",
+                f"({ratio:.2f} times, {more:+.1f} ± {margin:.1f})",
             )
 
 

@@ -24,8 +24,8 @@ from nestfinder.spatial.circles import circle
 RADIUS_M = 6_399_600
 #: The solver is offered this many standing nests at most: those nearest to a depot.
 MAX_NESTS = 1500
-#: Even one crew-day chooses among the sites of a plan with this budget, and those beyond it.
-LEAST_BUDGET = 30
+#: The crews choose among all the candidates of a plan whose budget is this much more than fits.
+SPARE_BUDGET = 30
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def _offer(
         return area, replace(options, min_separation_m=apart_m)
     searches = max(int((crews["days"] * (crews["hours"] // options.search_hours)).sum()), 1)
     if method_named(options.method).cluster is None:
-        searches = min(max(searches, LEAST_BUDGET), MAX_BUDGET // LOOKAHEAD)
+        searches = min(searches + SPARE_BUDGET, MAX_BUDGET // LOOKAHEAD)
     reach_m = ((crews["hours"] - options.search_hours) / 2 * options.speed_kmh * 1000).clip(1, 1e6)
     ground = shapely.union_all(list(map(circle, crews["latitude"], crews["longitude"], reach_m)))
     if area.polygons is not None:
