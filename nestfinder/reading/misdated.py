@@ -42,6 +42,8 @@ def drop_mistyped_dates(records: pd.DataFrame, as_of: date | None) -> list[Note]
                         "season, and fits the other rows if its year is mistyped. Correct it, or "
                         f"if it is right, add --as-of {one.date:%Y-%m-%d}."
                     )
+        if name == "date" and not as_of and (first := ahead & ~wrong).any():
+            notes.append(Note("few_late_rows", n=int(first.sum()), day=records[name][first].min()))
         if wrong.any():
             records[name] = np.where(wrong, NO_DAY, days)
     return notes + [Note("mistyped_dates", n=total)] * bool(total)
@@ -78,7 +80,7 @@ def _out_of_turn(days: Any, ahead: Bools, ids: pd.Series) -> tuple[Bools, Bools]
 
     A new season's rows come after the old ones. So where ids or rows run in order of date, one
     that stands among the old rows is mistyped. A single row is in doubt if, whole years earlier,
-    it would have been the next row, or in a table with no order, a typical one.
+    it would have fitted beside its neighbour, or in a table with no order, among the rest.
     """
     rest, none = ~np.isnat(days) & ~ahead, np.zeros(len(days), dtype=bool)
     if rest.sum() < 2 or not ahead.any():
@@ -86,15 +88,16 @@ def _out_of_turn(days: Any, ahead: Bools, ids: pd.Series) -> tuple[Bools, Bools]
     number, place = (days - days[rest].min()) / _DAY, np.arange(len(days), dtype=float)
     serial = ids.str.extract(r"^\D*(\d{1,15})$", expand=False).astype(float).to_numpy()
     orders = [serial] if np.isfinite(serial).all() and len(set(serial)) == len(serial) else []
-    old, span = number[rest], np.quantile(number[rest], [0.05, 0.95])
+    old, mistyped = number[rest], none
     for order in (*orders, place):
         inside = ahead & (order > order[rest].min()) & (order < order[rest].max())
         ranks = [pd.Series(values).rank() for values in (order[rest], old)]
         if np.ptp(old) and abs(np.corrcoef(ranks)[0, 1]) > 0.8:
-            mistyped, suspect, span = inside, ahead & ~inside, old.max() + np.array([-7, 7])
+            neighbour = old[np.argmin(np.abs(order[rest] - order[ahead][0]))]
+            mistyped, suspect, span = inside, ahead & ~inside, (neighbour - 7, neighbour + 7)
             break
     else:
-        mistyped, suspect = none, inside
+        suspect, span = inside, (old.min() - 7, old.max() + 7)
 
     def fits(first: float, last: float) -> Bools:
         return (number - first) % 365.25 <= last - first

@@ -142,7 +142,10 @@ def _mirrored(y: Floats, x: Floats, rows: Any) -> tuple[dict[Reason, Bools], Boo
         own, other = _plausibility(*here), _plausibility(*there)
         ratio = around(*here) / around(*there)
         alike = (own == other) & (own > 0) & closely[at] & (moved_m[at] > FAR_M)
-        found[reason][at] |= (other > own) | alike & (ratio < 0.5)
+        slipped = (other > own) | alike & (ratio < 0.5)
+        # Where a good part of a group lies at sea, the part ashore has the same slip.
+        beside = _near(*here, rows[at] * slipped, 0.5)(*here) >= around(*here) / 3
+        found[reason][at] |= slipped | beside & closely[at] & (ratio < 0.5)
         undecided[at] |= alike & remote[at] & (ratio >= 0.5) & (ratio <= 2)
     return found, undecided
 

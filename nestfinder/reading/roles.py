@@ -58,7 +58,7 @@ _FITS: dict[str, Callable[[str], bool]] = {
     "origin": lambda text: any(source.link and re.search(source.link, text) for source in SOURCES),
     "removed": lambda text: is_day(text) or meaning(text, "removed", "answer") != UNKNOWN,
     "date": is_day,
-    "presence": _known("presence", "answer"),
+    "presence": _known("presence", "initials", "answer"),
     "hornet": lambda text: preset(text) is None,
     "bearing_deg": _reads(bearing),
     "detection": _reads(lambda text: number(text.rstrip("% "))),
@@ -116,8 +116,14 @@ def assign_roles(
             if role not in settled and (role in _SEVERAL or role not in roles):
                 take(role, _named(free(columns, role), role, patterns=patterns))
     rest = [column for column in free(columns, "species") if column.sort != "other"]
+    maybe = [column for column in rest if column.sort == "maybe"]
+    take("presence", [column for column in maybe if _share(column, _known("presence")) == 1])
+    hornets = [c for c in rest if _share(c, lambda text: bool(preset(text))) * c.share >= 0.1]
     if "species" not in roles:
-        take("species", [c for c in rest if _share(c, lambda t: bool(preset(t))) * c.share >= 0.1])
+        take("species", hornets)
+    elif "species" not in asked:
+        # What an expert took it for goes before what the reporter did.
+        roles["species"][:0] = [c.header for c in hornets if c.sort in ("verdict", "maybe")]
     if not any(all(role in roles for role in way) for way in POSITIONS):
         take("position", [column for column in rest if _fits(column, "position")])
     if "status" not in asked:

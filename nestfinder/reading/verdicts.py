@@ -9,7 +9,10 @@ from nestfinder.reading.columns import Columns
 from nestfinder.reading.vocabulary import UNKNOWN, fold, names
 from nestfinder.schema import Bools, Status
 
-_TOPICS = {"status": ("status", "review", "answer", "removed"), "presence": ("presence", "answer")}
+_TOPICS = {
+    "status": ("status", "review", "answer", "removed"),
+    "presence": ("presence", "initials", "answer"),
+}
 #: A nest that someone has dealt with, or means to, is a real one.
 _CONFIRMING = (Status.CONFIRMED, "present", "yes", "destroyed", "standing")
 

@@ -112,11 +112,11 @@ def test_a_date_out_of_turn_is_dropped(typed, sorted_after):
     assert records["date"].max() == pd.Timestamp("2023-08-18")
 
 
-@pytest.mark.parametrize("row", [20, 39])
+@pytest.mark.parametrize("row", [0, 20, 39])
 def test_one_row_a_year_on_needs_a_word_where_order_cannot_tell(row):
     table = reports()
     table.loc[row, "date"] = day = table["date"][row].replace("2023", "2024")
-    table = table if row == 39 else table.sample(frac=1, random_state=1)
+    table = table if row != 20 else table.sample(frac=1, random_state=1)
     with pytest.raises(InputError, match=f"{day} alone would start a new season.*--as-of {day}"):
         nestfinder.read(table)
     assert nestfinder.read(table, as_of=day)["date"].notna().all()

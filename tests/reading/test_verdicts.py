@@ -30,6 +30,8 @@ def test_verdicts_in_unknown_words_are_named(write, header):
         ("Second check", ["good", "Wrong insect", "TBC"], ["confirmed", "rejected", "unverified"]),
         ("Confirmed by lab?", ["Y", "N", "maybe"], ["confirmed", "rejected", "unverified"]),
         ("Q7", ["confirmed", "not a hornet", "a", "b", "c"], ["confirmed", "rejected"]),
+        ("Kontrolle", ["ja", "nein", "offen"], ["confirmed", "rejected", "unverified"]),
+        ("Visit result", ["seen", "nothing seen"], ["confirmed", "rejected"]),
         ("rejected", ["no", "yes", ""], ["confirmed", "rejected", "confirmed"]),
         ("Needs review", ["0", "1"], ["confirmed", "unverified"]),
         ("unconfirmed", ["FALSE", "TRUE"], ["confirmed", "unverified"]),
@@ -48,6 +50,8 @@ def test_verdicts_under_other_names(column, header, cells, statuses):
         ("validated_at", ["2024-08-01", ""]),
         ("Confirmation number", ["", ""]),
         ("email verified", ["yes", "no"]),
+        ("Hive status", ["ok", "weak"]),
+        ("Owner's permission", ["approved", "declined"]),
         ("GPS quality", ["ok", "bad"]),
         ("queen present", ["yes", "no"]),
         ("hives destroyed", ["yes", "no"]),
@@ -71,6 +75,7 @@ def test_columns_that_only_resemble_others_cost_no_row(column, header, cells):
         ("Asian hornet", "yes", "no"),
         ("aanwezig", "ja", "nee"),
         ("presence/absence", "seen", "not seen"),
+        ("pres_abs", "P", "A"),
         ("is_absent", "f", "t"),
         ("Number of hornets", "12", "0"),
         ("count", "2", "none"),
@@ -101,3 +106,9 @@ def test_blurred_rows_under_other_names(column, fates, header, exact, blurred, r
 def test_a_nest_with_no_hornet_at_it_is_a_nest(column, fates, header, none):
     records = column(f"{header};nest seen", f"{none};yes", f"{none};no")
     assert fates(records) == ["used", Reason.ABSENT]
+
+
+def test_an_experts_species_goes_before_the_reporters(column, fates):
+    cells = ["Asian hornet;Vespa velutina", "Asian hornet;Vespa crabro"]
+    records = column("species;Confirmed species", *cells, species="velutina")
+    assert fates(records) == ["used", Reason.OTHER_SPECIES]

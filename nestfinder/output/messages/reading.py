@@ -23,6 +23,10 @@ NOTES = {
         "{file}, row {row}: the date {day} is left out as mistyped, since the rows around it are "
         "months earlier."
     ),
+    "few_late_rows": N_(
+        "Rows dated months after all the others, from {day} on: {n}. If they are no new season, "
+        "check their year."
+    ),
     "left_out": N_("Rows of {file} that are not used ({reason}): {n}, the first in row {row}."),
     "unknown_words": N_(
         "Rows whose {role} is an unknown word, in {name!r}: {n}. `nestfinder check` lists them."
