@@ -11,7 +11,7 @@ from nestfinder.model.covariates import Covariate, learn_habitat
 from nestfinder.model.evidence.timeline import Evidence
 from nestfinder.model.history import History, Replay
 from nestfinder.model.intensity import Factor, Intensity, everywhere, scatter
-from nestfinder.model.learning import Weights, learn
+from nestfinder.model.learning import PRIOR_WIDTHS, Weights, learn
 from nestfinder.model.parameters import FOUND_POWER, PRIOR_NESTS
 from nestfinder.model.snapshot import Snapshot
 from nestfinder.model.sources import Points
@@ -70,6 +70,9 @@ def fit_model(
     weights = learn(
         replays, evidence.now, replayed * left.median, usually_found=1 - unseen**FOUND_POWER
     )
+    # The replays end within a season. Until this one has nests, its queens may have gone further.
+    afresh = _before_register(evidence) / 2
+    weights = replace(weights, widths=(1 - afresh) * weights.widths + afresh * PRIOR_WIDTHS)
     habitat, shares = _habitat(covariates, replays, weights)
 
     observed = weights.found * snapshot.observed

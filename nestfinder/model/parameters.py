@@ -32,7 +32,7 @@ REGION_SD, SEASON_SD = 0.6, 0.4
 #: The fewest places at which a colony can expect to be seen: Belgium's sightings for each nest.
 LEAST_SIZE = 0.14
 #: Before any history, a background kernel's weight goes as this power of its width.
-WIDTH_TILT = 0.5
+WIDTH_TILT = 1
 #: The background's first guess weighs as much as this many nests.
 PRIOR_NESTS = 20.0
 #: The share of observed colonies that are never found is the share that go unseen, to this power.

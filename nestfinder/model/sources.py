@@ -79,7 +79,10 @@ def older(evidence: Evidence, range_m: float, dispersal_m: float) -> tuple[Point
         if past < season and (since := own <= past).any():
             then = replace(evidence, now=12 * past + 11).of_colonies()
             absences = Absences(then.searches, then.traps[then.traps.count == 0], range_m)
-            weight[since] *= _escaped(xy[since], absences, dispersal_m)
+            escaped = _escaped(xy[since], absences, dispersal_m)
+            # A nest of that very season sent its own queens, whatever else escaped around it.
+            stood = ((own == past) & (np.arange(len(own)) < first))[since]
+            weight[since] *= np.where(stood, (1 + escaped) / 2, escaped)
     return Points(xy[:first], weight[:first]), Points(xy[first:], weight[first:])
 
 

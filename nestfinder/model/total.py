@@ -48,7 +48,7 @@ def nests_left(nests: Nests, now: float, parents: float) -> Estimate:
     known = np.count_nonzero(nests.season == season)
     if not known and not parents:
         return Estimate(0.0, GROWTH_SD)
-    if parents and months < SPRING_MONTHS:  # so early, a lack of finds says nothing
+    if months < SPRING_MONTHS:  # so early, neither the pace of finds nor their lack says much
         by_summer = nests_left(nests, 12 * season + SPRING_MONTHS, parents)
         return Estimate(max(parents, by_summer.median), GROWTH_SD)
     usual = logit(usual_share(months))

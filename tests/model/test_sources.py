@@ -24,12 +24,14 @@ def test_its_sightings_leave_little_too(plant, rng):
     assert destroyed < never_found / 5
 
 
-@pytest.mark.parametrize(("month", "lowered"), [(6.0, True), (0.5, False)])
-def test_last_seasons_empty_traps_count_if_colonies_were_about(plant, month, lowered):
+@pytest.mark.parametrize(
+    ("kind", "month", "left"), [("sightings", 6.0, 0), ("nests", 6.0, 0.5), ("sightings", 0.5, 1)]
+)
+def test_last_seasons_empty_traps_count_if_colonies_were_about(plant, kind, month, left):
     traps = plant.traps(Grid(np.zeros(2), 4000, 10).xy, month, days=30.0)
-    model = plant.model(NEXT_SPRING, nests=plant.nests([(0, 0), FAR]), traps=traps)
+    model = plant.model(NEXT_SPRING, traps=traps, **{kind: getattr(plant, kind)([(0, 0), FAR])})
     trapped, other = both(plant, model)
-    assert trapped / other == pytest.approx(0 if lowered else 1, abs=0.25)
+    assert trapped / other == pytest.approx(left, abs=0.25)
 
 
 def test_each_season_without_news_fades_a_record(plant):
