@@ -59,7 +59,6 @@ class OfflineMap(folium.Map):
 
     default_js: list[tuple[str, str]] = []
     default_css: list[tuple[str, str]] = []
-    glyphicons_css = ""
 
     def __init__(
         self,
@@ -74,6 +73,7 @@ class OfflineMap(folium.Map):
         places = np.column_stack([latitude, longitude]).astype(float)
         centre = places[0].round(2).tolist() if len(places) else [0, 0]
         super().__init__(centre, tiles=None, prefer_canvas=True, zoom_snap=0.25)
+        self.glyphicons_css = ""
         self.options.update(min_zoom=1, max_zoom=19)
         assets = ["map.css", "map.js", "geography.js", *assets]
         content = {
@@ -102,7 +102,7 @@ class OfflineMap(folium.Map):
                 self.add_js_link(name, url)
             for name, url in folium.Map.default_css[1:]:
                 self.add_css_link(name, url)
-            self.glyphicons_css = folium.Map.glyphicons_css
+            vars(self).pop("glyphicons_css", None)
         figure.html.add_child(_Verbatim(self._data), name=f"{self.get_name()}_data")
         super().render(**kwargs)
 
