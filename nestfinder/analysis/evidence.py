@@ -13,11 +13,13 @@ from nestfinder.model.evidence.searches import Searches
 from nestfinder.model.evidence.sightings import Sightings
 from nestfinder.model.evidence.timeline import Evidence
 from nestfinder.model.evidence.traps import Traps
-from nestfinder.model.parameters import FINDS_MIDDLE, USUAL_DETECTION
+from nestfinder.model.parameters import FINDS_MIDDLE
 from nestfinder.schema import Floats, Kind
 
 #: How long a trap stood, where its row does not say.
 USUAL_TRAP_DAYS = 7.0
+#: The chance that a search finds a nest in its circle, where its row does not say.
+USUAL_DETECTION = 0.8
 
 
 def evidence(seen: Observations, usual_radius_m: float) -> Evidence:

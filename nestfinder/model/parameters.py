@@ -67,7 +67,7 @@ SAME_PLACE_M = 100.0
 SAME_STATION_M = 45.0
 #: Bearings from one station with this much empty sky between them lead to different nests.
 APART_RAD = np.radians(55)
-#: Colonies differ in how often they are seen or caught, as a gamma of this shape does.
+#: Colonies differ in how often they are seen, as a gamma of this shape does.
 SIZE_SHAPE = 2.0
 #: Before any record: how many other places report the colony that one place has reported.
 USUAL_COMPANIONS = 2.0
@@ -81,10 +81,11 @@ STRAYS = 0.2
 GONE = 0.04
 #: Foragers that outlive their nest dwindle over this many months.
 SURVIVAL_MONTHS = 1 / 3
-#: The chance that a search finds a nest in its circle, where the crew gives none.
-USUAL_DETECTION = 0.8
 #: The hornets caught in a day by a trap beside a nest.
 CATCH_PER_DAY = 1.0
+#: The shape of a gamma around that. Baits and traps differ a hundredfold, so one in ten catches
+#: under a sixtieth of it, and no run of empty traps is proof against a confirmed hornet.
+CATCH_SHAPE = 0.5
 #: What is left of a record's weight after each season without news, and after the destruction of
 #: a nest that had sent out no queens.
 FADING = 0.3

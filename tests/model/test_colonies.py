@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 
 from nestfinder.model.foraging import learn_foraging
 from nestfinder.model.grouping import seeds
+from nestfinder.spatial.grid import Grid
 
 NESTS = np.array([(0, 0), (1500, 0), (8000, 3000), (-6000, 7000), (3000, -9000)])
 
@@ -49,3 +50,11 @@ def test_seeds_are_points_and_leave_none_far_from_one(count, seed):
     apart_m = cdist(xy, seeds(xy, 600, seed))
     assert apart_m.min(axis=1).max() <= 600
     assert apart_m.min(axis=0).max() == 0
+
+
+def test_months_of_empty_traps_do_not_overrule_a_confirmed_hornet(plant):
+    traps = plant.traps(Grid(np.zeros(2), 5000, 20).xy, 6.9, days=80.0)
+    _, _, high = plant.model(
+        7.0, sightings=plant.sightings([(0, 0)], 4.3), traps=traps
+    ).nests_left()
+    assert high >= 1

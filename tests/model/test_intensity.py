@@ -29,5 +29,5 @@ def test_the_parts_sum_to_the_drawing(model):
 
 def test_the_nests_on_two_halves_of_the_ground_add_up(model):
     west, east = (model.nests_left(lambda xy, s=s: 1.0 * (s * xy[:, 0] > 0))[0] for s in (-1, 1))
-    assert west < east
+    assert min(west, east) > 1
     assert west + east == pytest.approx(model.nests_left()[0])

@@ -14,9 +14,9 @@ from nestfinder.model import kernel
 from nestfinder.model.evidence.records import Records, latest
 from nestfinder.model.parameters import (
     CATCH_PER_DAY,
+    CATCH_SHAPE,
     SAME_STATION_M,
     SIGHTING_CORRELATION,
-    SIZE_SHAPE,
 )
 from nestfinder.schema import Floats, Ints
 from nestfinder.spatial import binning
@@ -51,13 +51,13 @@ class Catches:
             column[rows].T[..., None, None].astype(np.float32)
             for column in (self.around_m[..., 0], self.around_m[..., 1], self.count, self.days)
         )
-        fit, effort = 0.0, SIZE_SHAPE / CATCH_PER_DAY
+        fit, effort = 0.0, CATCH_SHAPE / CATCH_PER_DAY
         for trap in range(len(x)):
             near = kernel.nearness((east_m - x[trap]) ** 2 + (north_m - y[trap]) ** 2, self.scale_m)
             fit, effort = fit + count[trap] * np.log(near), effort + days[trap] * near
         caught = count.sum(axis=0)
         # Baits and spots differ, so many hornets say less than as many independent ones would.
-        return (fit - (SIZE_SHAPE + caught) * np.log(effort)) / (1 + SIGHTING_CORRELATION * caught)
+        return (fit - (CATCH_SHAPE + caught) * np.log(effort)) / (1 + SIGHTING_CORRELATION * caught)
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Traps(Records):
         near = kernel.nearness(grids[grid].squared_from(self.xy[trap]), kernel.scale_m(range_m))
         near *= self.days[trap, None, None].astype(np.float32)
         effort = sum_by(grid, near, len(grids.centre))
-        return (1 + effort * (CATCH_PER_DAY / SIZE_SHAPE)) ** -SIZE_SHAPE
+        return (1 + effort * (CATCH_PER_DAY / CATCH_SHAPE)) ** -CATCH_SHAPE
 
     def _peaks(self, range_m: float) -> Ints:
         """Climb from each catch to the nearest richer one, if it is close or far richer.

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from nestfinder.model import kernel
-from nestfinder.model.parameters import CATCH_PER_DAY, SIZE_SHAPE
+from nestfinder.model.parameters import CATCH_PER_DAY, CATCH_SHAPE
 from nestfinder.spatial.grid import Grid
 
 LATTICE = Grid(np.zeros(2), 3000, 15).xy
@@ -29,7 +29,7 @@ def test_two_nests_give_two_peaks_and_far_traps_stay_empty(plant, rng):
 
 @pytest.mark.parametrize(("distance_m", "days"), [(0, 2.0), (400, 14.0), (1200, 60.0)])
 def test_the_chance_of_an_empty_trap_is_that_of_simulated_colonies(plant, rng, distance_m, days):
-    activity = rng.gamma(SIZE_SHAPE, CATCH_PER_DAY / SIZE_SHAPE, 50_000)
+    activity = rng.gamma(CATCH_SHAPE, CATCH_PER_DAY / CATCH_SHAPE, 50_000)
     near = kernel.nearness(np.array(distance_m**2.0), kernel.scale_m(395))
     empty = (rng.poisson(activity * days * near) == 0).mean()
     nest = Grid(np.array([[distance_m, 0.0]]), np.ones(1), 1)
