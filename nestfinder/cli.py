@@ -50,6 +50,7 @@ COMMANDS = {
         "nestfinder:status",
         options.StatusOptions,
         "status",
+        reads_sheets=True,
     ),
     "check": Command(
         "Show how each column was understood, and which rows would be used.",

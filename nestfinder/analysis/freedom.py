@@ -76,11 +76,14 @@ class Watch:
             course.append(course[-1].after(self.effort(last + len(course))))
         return course[season - last]
 
-    def with_hornets(self, ground: Ground) -> set[int]:
-        """The seasons in which a hornet or a nest was found on or near the ground, or may have."""
+    def with_hornets(self, ground: Ground, *, placed: bool = False) -> set[int]:
+        """The seasons in which a hornet or a nest was found on or near the ground.
+
+        Unless only `placed` ones count, a find with no position may have been there too.
+        """
         reach_m = NEAR_DISPERSALS * self.dispersal_m
         near = {season for season, xy in self._places.items() if len(ground.rows(xy, reach_m))}
-        return near | self.unplaced
+        return near if placed else near | self.unplaced
 
     def outlook(self, ground: Ground, first: int) -> Outlook:
         """The effort that is still needed. A season that has hardly begun is yet to be used."""

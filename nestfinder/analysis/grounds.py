@@ -1,15 +1,18 @@
-"""The ground that `status` judges, on the records' plane."""
+"""Ground on the records' plane: what `status` judges, and where a trap can stand."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 from shapely.affinity import translate
 
 from nestfinder.analysis.observations import Observations
 from nestfinder.schema import Bools, Floats, Ints
+from nestfinder.spatial import binning, land
 from nestfinder.spatial.boxes import Box
 from nestfinder.spatial.projection import ZONE_PITCH_M
 
@@ -28,7 +31,11 @@ class Ground:
     def around(cls, xy: Floats, reach_m: Floats) -> Self:
         """The ground within a distance of each of some points."""
         discs = np.unique(np.column_stack([xy, reach_m]).round(-1), axis=0)
-        return cls(shapely.union_all(shapely.buffer(shapely.points(discs[:, :2]), discs[:, 2], 4)))
+        return cls(
+            shapely.union_all(
+                shapely.buffer(shapely.points(discs[:, :2]), discs[:, 2], quad_segs=4)
+            )
+        )
 
     @property
     def km2(self) -> float:
@@ -73,17 +80,47 @@ class Ground:
 
 def on_plane(shapes: list[shapely.Geometry], seen: Observations) -> list[Ground]:
     """Polygons in degrees, as grounds. Each of the plane's zones gets the part that is near it."""
-    used: Bools = seen.records["used"].to_numpy()
-    latitude, longitude = seen.records.loc[used, ["latitude", "longitude"]].to_numpy().T
-    zone_of, pieces = seen.projection.zone_of(seen.xy[used]), []
-    for zone in np.unique(zone_of):
-        box = Box.around(latitude[zone_of == zone], longitude[zone_of == zone], MARGIN_M)
-
-        def to_metres(degrees: Floats, zone: int = zone) -> Floats:
-            x, y = seen.projection.zones[zone](*degrees.T)
-            return np.column_stack([x + zone * ZONE_PITCH_M, y])
-
+    pieces = []
+    for zone, box in _boxes(seen, MARGIN_M).items():
         for turn in (0, -360)[: 1 + (box.east > 180)]:
             near = shapely.intersection(shapes, translate(shapely.box(*box), turn))
-            pieces.append(shapely.transform(shapely.segmentize(near, 0.02), to_metres))
+            pieces.append(_to_metres(shapely.segmentize(near, 0.02), seen, zone))
     return list(map(Ground, shapely.union_all(shapely.make_valid(pieces), axis=0)))
+
+
+def ashore(seen: Observations, reach_m: float) -> Callable[[Floats], Bools]:
+    """A test for the mapped land within reach of the records, and for ground that the map lacks.
+
+    That is the ground around any record that lies on mapped water.
+    """
+    layers: list[list[shapely.Geometry]] = [[], [], []]
+    for zone, box in _boxes(seen, reach_m).items():
+        drawn = land.outline(box, most_points=1_000_000)
+        for layer, shape in zip(layers, (drawn.land, drawn.lakes, drawn.islands), strict=True):
+            layer += list(shapely.get_parts(_to_metres(shape, seen, zone)))
+    shores, lakes, islands = (Ground(shapely.MultiPolygon(layer)).holds for layer in layers)
+
+    def mapped(xy: Floats) -> Bools:
+        return shores(xy) - lakes(xy) + islands(xy) > 0
+
+    xy = binning.on_grid(seen.xy[seen.positive], land.COAST_ERROR_M / 10).xy
+    afloat = KDTree(xy[~mapped(xy)])
+    return lambda xy: (
+        mapped(xy) | np.isfinite(afloat.query(xy, distance_upper_bound=land.COAST_ERROR_M)[0])
+    )
+
+
+def _boxes(seen: Observations, margin_m: float) -> dict[int, Box]:
+    """A box around the used records of each of the plane's zones."""
+    used = seen.records["used"].to_numpy()
+    latitude, longitude = seen.records.loc[used, ["latitude", "longitude"]].to_numpy().T
+    zone = seen.projection.zone_of(seen.xy[used])
+    return {
+        int(one): Box.around(latitude[zone == one], longitude[zone == one], margin_m)
+        for one in np.unique(zone)
+    }
+
+
+def _to_metres(shapes: Any, seen: Observations, zone: int) -> Any:
+    project, east_m = seen.projection.zones[zone], [zone * ZONE_PITCH_M, 0]
+    return shapely.transform(shapes, lambda at: np.column_stack(project(*at.T)) + east_m)

@@ -27,7 +27,7 @@ class Incursion:
 
     #: The nests of the first season, and the year in which that begins.
     nests: int = 3
-    year: int = 2021
+    year: int = 2015
     species: str = "Vespa velutina"
     centre: tuple[float, float] = (48.885, -122.43)
     #: The chance in a season that the public reports a nest's hornets.

@@ -89,6 +89,12 @@ class Assessment:
         return len(self.tallies[then].squares()) * SQUARE_KM2
 
     @property
+    def undated_finds(self) -> int:
+        """The confirmed hornets and nests that `as_of` leaves out for want of a date."""
+        records = self.seen.records
+        return int((_shows_hornet(records) & (records["reason"] == Reason.UNDATED)).sum())
+
+    @property
     def open_reports(self) -> int:
         """The unverified reports on the ground in this season and the one before."""
         rows = (self.seen.records["reason"] == Reason.UNVERIFIED) & (self.seen.seasons_ago <= 1)
@@ -121,7 +127,9 @@ def assess(source: Any, options: StatusOptions) -> Assessment:
     def table(rows: list[dict[str, Any]], *first: str) -> pd.DataFrame:
         frame = pd.DataFrame(rows, columns=[*first, *COLUMNS])
         frame["season"] = frame["season"] + 1970 if seen.date else np.nan
-        return frame.astype(dict.fromkeys([*_LEFT, "spread_km", "freedom"], float))
+        return frame.astype(
+            dict.fromkeys([*_LEFT, "spread_km", "freedom", "nests_destroyed"], float)
+        )
 
     progress.announce("Judging the seasons")
     tallies = tallies.on(ground)
@@ -143,7 +151,6 @@ def _rows(
 ) -> Iterator[dict[str, Any]]:
     first = int(tallies.season.min(initial=span.stop))
     with_hornets = watch.with_hornets(ground)
-    in_spring = watch.evidence.now % 12 < seasons.SPRING_MONTHS
     for season, row in zip(span, tallies.by_season(span), strict=True):
         blanks, left, freedom = row.pop("blanks"), None, None
         if row["occupied_km2"] or (ground.shape is None and season in watch.unplaced):
@@ -157,29 +164,29 @@ def _rows(
             freedom = state.freedom(ground.holds)
             left = state.nests_left(ground.holds) if isinstance(state, Survivors) else None
 
-        active = season in with_hornets or (in_spring and season - 1 in with_hornets)
-        if season == span[-1] and active and fitted.model.snapshot.places:
+        if season == span[-1] and season in watch.with_hornets(ground, placed=True):
             left = fitted.model.nests_left(ground.holds)
         if left is not None:
-            # A mean lies outside the interval where one count is far likelier than the rest.
+            # The interval always holds its mean, and never rules out a nest.
             mean = round(left[0], 2)
-            ends = min(left[1], floor(mean)), max(left[2], ceil(mean))
+            ends = min(left[1], floor(mean)), max(left[2], ceil(mean), 1)
             row |= dict(zip(_LEFT, (mean, *ends), strict=True))
-        elif "no_records" not in blanks:
-            blanks.append(
-                "season_over" if season in with_hornets and season < span[-1] else "never"
-            )
+        elif season in with_hornets:
+            blanks.append("season_over" if season < span[-1] else "unplaced")
+        elif season >= first:
+            blanks.append("never")
         yield row | {"season": season, "freedom": freedom, "blanks": tuple(blanks)}
 
 
 def _unplaced(records: pd.DataFrame, options: StatusOptions) -> "pd.Series[bool]":
     """The confirmed hornets and nests, known by the day, that cannot be put on the map."""
-    absent = (records["kind"] == Kind.SEARCH) | (
-        (records["kind"] == Kind.TRAP) & ~(records["count"] > 0)
-    )
     known = seasons.known(records) <= pd.Timestamp(options.as_of) if options.as_of else True
-    confirmed = records["status"] == Status.CONFIRMED
-    return records["reason"].isin(_UNPLACED) & confirmed & ~absent & known
+    return records["reason"].isin(_UNPLACED) & _shows_hornet(records) & known
+
+
+def _shows_hornet(records: pd.DataFrame) -> "pd.Series[bool]":
+    empty = (records["kind"] == Kind.TRAP) & ~(records["count"] > 0)
+    return (records["status"] == Status.CONFIRMED) & ~empty & (records["kind"] != Kind.SEARCH)
 
 
 def _watch(

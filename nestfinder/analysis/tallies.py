@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
+import shapely
 
 from nestfinder import seasons
 from nestfinder.analysis.fit import Fit
@@ -16,11 +17,9 @@ from nestfinder.spatial import binning
 
 #: The area of occupancy is counted in squares of this side, as in the IUCN Red List.
 SQUARE_M, SQUARE_KM2 = 2000, 4.0
-#: The edge is the distance from the first finds within which this share of the squares lie.
-EDGE = 0.95
-#: Two seasons need this many squares between them for their edges to be compared.
-LEAST_SQUARES = 4
-#: A square further than this from the first finds belongs to another incursion.
+#: The edge has moved as far as this share of the places beyond it lie. A place is this wide.
+EDGE, PLACE_M = 0.9, 250
+#: A place further than this from all earlier finds belongs to another incursion.
 FURTHEST_M = 2e6
 
 
@@ -37,6 +36,8 @@ class Tallies:
     sighting: Bools
     nest: Bools
     standing: Bools
+    #: Whether it is said to stand, or has a day of removal.
+    fate_known: Bools
     trap: Bools
     search: Bools
     caught: Floats
@@ -60,6 +61,7 @@ class Tallies:
             seen.used(Kind.SIGHTING),
             seen.used(Kind.NEST),
             records["standing"].to_numpy(),
+            (records["standing"] | records["removed"].notna()).to_numpy(),
             trap,
             seen.used(Kind.SEARCH),
             np.nan_to_num(records["count"].to_numpy(), nan=1) * trap,
@@ -74,27 +76,31 @@ class Tallies:
         return binning.on_grid(self.xy[self.positive], SQUARE_M).xy
 
     def by_season(self, span: range) -> Iterator[dict[str, Any]]:
-        """Each season's figures. `blanks` says why its spread is missing, if it is."""
-        first = self.season[self.positive].min(initial=span.stop)
-        origin, before = self[self.season == first].squares(), np.zeros(0)
-        origin = np.median(origin, axis=0) if len(origin) else np.zeros(2)
+        """Each season's figures. `blanks` holds the reasons for those that are missing."""
+        hull = shapely.MultiPoint()
         for season in span:
             own = self[self.season == season]
-            squares = own.squares()
-            away_m = np.hypot(*(squares - origin).T)
-            away_m = away_m[away_m < FURTHEST_M]
-            enough = len(away_m) and len(before) and len(away_m) + len(before) >= LEAST_SQUARES
-            moved_m = np.quantile(away_m, EDGE) - np.quantile(before, EDGE) if enough else np.nan
-            why = "no_finds" if not len(squares) else "few_finds" if len(before) else "no_earlier"
+            places = binning.on_grid(own.xy[own.positive], PLACE_M).xy
+            blanks = ["no_finds"] if not len(places) else ["no_earlier"] if hull.is_empty else []
+            spread_km = np.nan if blanks else round(_beyond_m(hull, places) / 1000, 1)
+            hull = shapely.convex_hull(hull | shapely.multipoints(places).convex_hull)
+            fate_known = own.fate_known[own.nest].any() or not own.nest.any()
             yield {
                 "sightings": int(own.sighting.sum()),
                 "nests_found": int(own.nest.sum()),
-                "nests_destroyed": int((own.nest & ~own.standing).sum()),
+                "nests_destroyed": int((own.nest & ~own.standing).sum()) if fate_known else np.nan,
                 "caught": round(own.caught.sum()),
                 "traps": int(binning.groups(own.xy[own.trap], SAME_STATION_M).max(initial=-1) + 1),
                 "searches": int(own.search.sum()),
-                "occupied_km2": len(squares) * SQUARE_KM2,
-                "spread_km": round(moved_m / 1000, 1),
-                "blanks": [] if enough else [why],
+                "occupied_km2": len(own.squares()) * SQUARE_KM2,
+                "spread_km": spread_km,
+                "blanks": blanks if fate_known else [*blanks, "no_fate"],
             }
-            before = away_m
+
+
+def _beyond_m(hull: shapely.Geometry, places: Floats) -> float:
+    """How far the places that lie outside a hull reach beyond it. 0 if none does."""
+    outside = places[~shapely.intersects_xy(hull, places)]
+    away_m = shapely.distance(hull, shapely.points(outside))
+    away_m = away_m[away_m < FURTHEST_M]
+    return float(np.quantile(away_m, EDGE)) if len(away_m) else 0.0

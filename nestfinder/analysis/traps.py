@@ -1,6 +1,6 @@
 """The layout of `traps`: new traps, those that stand already, and the zones to watch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -12,11 +12,12 @@ import shapely
 
 from nestfinder import progress, seasons
 from nestfinder.analysis.fit import Fit, fit
+from nestfinder.analysis.grounds import ashore
 from nestfinder.analysis.inputs import read_area
 from nestfinder.analysis.observations import Observations, observe
 from nestfinder.analysis.picking import rules
 from nestfinder.analysis.site_ids import position_ids
-from nestfinder.errors import InputError
+from nestfinder.errors import InputError, OptionError
 from nestfinder.model.parameters import SAME_STATION_M
 from nestfinder.model.sources import Points, joined
 from nestfinder.options import TrapOptions
@@ -27,6 +28,8 @@ from nestfinder.spatial import binning
 
 #: A trap that has not been checked for this long is taken to be down.
 STANDING_DAYS = 120
+#: Without an area, traps keep to the mapped land within this distance of the records.
+SHORE_REACH_M = 200_000
 #: The shares covered are counted on this many random nests.
 SAMPLE = 40_000
 
@@ -82,7 +85,14 @@ def lay_out(source: Any, options: TrapOptions) -> Layout:
 
     progress.announce("Placing the traps")
     allowed = rules(area, options)
+    if options.area is None:
+        allowed = replace(allowed, allows=ashore(seen, SHORE_REACH_M))
     xy = traps.place(intensity, options.radius_m, allowed, 2 * options.n, standing)
+    if not len(xy):
+        raise OptionError(
+            "No ground inside --area is near enough to the records to expect a nest there. "
+            "Check the area's position, or widen it."
+        )
     nests = joined(*intensity.sample(SAMPLE))
     nests = Points(nests.xy, nests.weight * area.holds(nests.xy))
     covered = traps.covered(nests, np.vstack([standing, xy]), options.radius_m)[len(standing) :]

@@ -13,7 +13,7 @@ from nestfinder import seasons
 from nestfinder.model import kernel
 from nestfinder.model.evidence.searches import Searches
 from nestfinder.model.evidence.timeline import DAYS_IN_MONTH, Evidence
-from nestfinder.model.parameters import SIZE_SHAPE
+from nestfinder.model.parameters import SAME_STATION_M, SIZE_SHAPE
 from nestfinder.model.sources import Points
 from nestfinder.schema import Floats
 from nestfinder.spatial import binning
@@ -72,14 +72,21 @@ class Surveillance:
         traps, searches = evidence.traps, evidence.searches
         traps = traps[(traps.count == 0) & (traps.seen > since) & (traps.seen < start + 12)]
         searches = searches[(searches.seen > since) & (searches.seen < start + 12)]
-        set_up = np.maximum(traps.seen - traps.days / DAYS_IN_MONTH, since)
-        days = foraging_days(traps.seen - start) - foraging_days(set_up - start)
+        checked = np.minimum(traps.seen, evidence.now)
+        set_up = np.maximum(checked - traps.days / DAYS_IN_MONTH, since)
+        days = foraging_days(checked - start) - foraging_days(set_up - start)
         first, last, whole = foraging_days(np.array([since, evidence.now, start + 12]) - start)
+        # Traps in one garden, and rows that overlap in time, count once.
+        stations = binning.means(traps.xy, binning.groups(traps.xy, SAME_STATION_M))
+        days = np.minimum(binning.sums(stations.of_point, days), last - first)
         others = np.vstack([searches.xy, rejected])
         return cls(
-            Points(traps.xy, days).pooled(range_m / 4),
+            Points(stations.xy, days).pooled(range_m / 4),
             replace(searches, detection=searches.detection * seasons.built(searches.seen - start)),
-            Points(np.vstack([traps.xy, others]), np.append(days / 90, np.ones(len(others)))),
+            Points(
+                np.vstack([stations.xy, others]),
+                np.append(np.minimum(days / 90, 1), np.ones(len(others))),
+            ),
             float((last - first) / whole),
             range_m,
             dispersal_m,

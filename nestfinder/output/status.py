@@ -72,7 +72,9 @@ def status_html(status: Assessment) -> str:
 
 
 def _csv(table: pd.DataFrame) -> bytes:
-    whole = dict.fromkeys(["season", "nests_left_low", "nests_left_high"], "Int64")
+    whole = dict.fromkeys(
+        ["season", "nests_left_low", "nests_left_high", "nests_destroyed"], "Int64"
+    )
     rounded_down = np.floor(table["freedom"] * 1e4) / 1e4
     return csv_bytes(worded_table(table).astype(whole).assign(freedom=rounded_down))
 

@@ -16,7 +16,7 @@ ZONE_LEVELS = (0.5, 0.9, 0.99)
 #: A trap leaves this share of its circle's nests to the next, so spare traps thicken the layout.
 MISSED = 0.05
 #: Gains are counted in these parts of all the nests, so that a faint intensity is filled too.
-PARTS = 1e15
+PARTS = 1e30
 TILE_CELLS, MOST_TILES = 64, 80
 #: Zones are drawn as far as this many deviations from each kernel.
 TAIL = 3.5

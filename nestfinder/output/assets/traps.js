@@ -31,7 +31,7 @@ nestfinder.draw = (view, data) => {
       [_("Covered so far"), percent(trap.covered)]])));
   view.legend(L.layerGroup(markers), _("New traps"), swatch("square", TRAP));
 
-  const spots = (traps.length ? traps : records).map(at);
+  const spots = traps.map(at);
   view.home = () => view.map.fitBounds(
     L.latLngBounds(spots.filter((spot) => spot.distanceTo(spots[0]) < HOME_REACH_M)).pad(0.15), { maxZoom: 14 });
   document.addEventListener("click", ({ target }) => {

@@ -16,13 +16,13 @@ from nestfinder.planning.effort import MOST_SEASONS, TARGET, Design
 
 BLANKS = {
     "no_finds": N_("No spread is measured in a season with no find."),
-    "no_earlier": N_("No spread is measured without finds in the season before."),
-    "few_finds": N_("No spread is measured from so few places."),
+    "no_earlier": N_("No spread is measured without finds in an earlier season."),
+    "no_fate": N_("Destroyed nests are not counted where no nest has a day of removal."),
     "season_over": N_("Nests left are not estimated for a past season with hornets."),
     "never": N_("Nests left are not estimated without a hornet to start from."),
     "no_records": N_("Nothing is recorded there, not even an empty trap."),
     "hornets_near": N_("No freedom is stated while hornets are found nearby."),
-    "unplaced": N_("No freedom is stated in a season with a confirmed hornet that has no place."),
+    "unplaced": N_("No estimate is made in a season with a confirmed hornet that has no position."),
 }
 HEADLINES = {
     "spreading": N_("The hornet is spreading"),
@@ -75,10 +75,14 @@ def headline(status: Assessment) -> str:
 def verdict(status: Assessment) -> list[str]:
     """The sentences that bear it out."""
     *earlier, now = status.seasons.itertuples()
-    lines = list(_finds(status, now)) if now.occupied_km2 else list(_absence(status, now, earlier))
+    lines = []
+    if now.occupied_km2:
+        lines += _finds(status, now)
+    elif now.freedom != 0 and status.verdict != "unknown":
+        lines += _absence(status, now, earlier)
     if not pd.isna(now.nests_left) and not now.freedom >= TARGET:
         lines.append(
-            _("Nests left to find: about {mean}, and very likely {low} to {high}.", **_left(now))
+            _("Nests left to find: {mean} expected, and very likely {low} to {high}.", **_left(now))
         )
     return lines
 
@@ -107,12 +111,13 @@ def effort(status: Assessment) -> list[str]:
         message = N_("No practicable grid of traps would bring freedom to {target} in {n} seasons.")
         lines.append(_(message, target=target, n=MOST_SEASONS))
     if outlook.designs and not outlook.seasons:
+        cheapest = min(outlook.designs, key=lambda design: design.seasons * design.traps)
         lines.append(
             ngettext(
                 "It would take {traps} traps that stay empty for {n} season.",
                 "It would take {traps} traps that stay empty for {n} seasons.",
-                outlook.designs[0].seasons,
-                traps=outlook.designs[0].traps,
+                cheapest.seasons,
+                traps=cheapest.traps,
             )
         )
     return lines
@@ -130,7 +135,8 @@ def grid(design: Design) -> str:
 def cautions(status: Assessment) -> list[str]:
     """What could overturn the verdict."""
     lines, now = [], status.seasons.iloc[-1]
-    if status.watch.evidence.season in status.watch.unplaced:
+    tallies, season = status.tallies, status.watch.evidence.season
+    if season in status.watch.unplaced:
         lines.append(
             _("A confirmed record of this season has no usable position. It still counts.")
         )
@@ -142,7 +148,15 @@ def cautions(status: Assessment) -> list[str]:
                 n,
             )
         )
-    if standing := int(now["nests_found"] - now["nests_destroyed"]):
+    if now["freedom"] > 0 and (n := status.undated_finds):
+        lines.append(
+            ngettext(
+                "{n} confirmed record has no date. If it is recent, freedom collapses.",
+                "{n} confirmed records have no date. If one is recent, freedom collapses.",
+                n,
+            )
+        )
+    if standing := int((tallies.nest & tallies.standing)[tallies.season == season].sum()):
         lines.append(
             ngettext("{n} known nest still stands.", "{n} known nests still stand.", standing)
         )
@@ -210,10 +224,10 @@ def describe(status: Assessment) -> str:
 
 def _left(row: Any) -> dict[str, str]:
     values = {"mean": row.nests_left, "low": row.nests_left_low, "high": row.nests_left_high}
-    return {
-        name: number(float(f"{value:.2g}"), int(name == "mean" and value < 9.95))
-        for name, value in values.items()
-    }
+    shown = {name: number(float(f"{value:.2g}")) for name, value in values.items()}
+    if row.nests_left < 9.95:
+        shown["mean"] = "<" * (row.nests_left < 0.05) + number(max(row.nests_left, 0.1), 1)
+    return shown
 
 
 def _finds(status: Assessment, now: Any) -> Iterator[str]:
@@ -223,13 +237,18 @@ def _finds(status: Assessment, now: Any) -> Iterator[str]:
         sightings=now.sightings,
         nests=now.nests_found,
     )
+    if now.caught:
+        yield ngettext(
+            "Traps have caught {n} hornet.", "Traps have caught {n} hornets.", now.caught
+        )
     if status.verdict == "new":
         yield _("No earlier season has a find, so there is no trend yet.")
     elif status.verdict != "back":
         km2 = round(status.occupied_a_year_ago_km2)
         yield _("By the same date last season it had been found on {km2} km².", km2=km2)
     if now.spread_km > 0:
-        yield _("Its edge has moved {distance} outwards.", distance=distance(1000 * now.spread_km))
+        reach = distance(1000 * now.spread_km)
+        yield _("It reaches {distance} beyond all earlier finds.", distance=reach)
 
 
 def _absence(status: Assessment, now: Any, earlier: list[Any]) -> Iterator[str]:

@@ -8,8 +8,6 @@ from nestfinder.output.messages import reading
 def headline(layout: Layout) -> str:
     """How many traps, and what they cover."""
     n = len(layout.sites)
-    if not n:
-        return _("There is no room for a trap")
     share = percent(layout.covered[n])
     if len(layout.standing):
         return ngettext(
