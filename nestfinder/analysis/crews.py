@@ -175,6 +175,8 @@ def _seconds(hours: Floats) -> Ints:
 
 def _require_work(crews: pd.DataFrame, week: Week, options: PlanOptions) -> None:
     """Refuse what can only be a slip. A crew that merely has nothing near stays at home."""
+    if options.area is not None and not len(week.work_s):
+        raise InputError("No site lies both in --area and within a crew's reach. Check the depots.")
     least_s = week.work_s.min() if len(week.work_s) else options.search_hours * 3600
     way_s = week.travel_s[: len(crews), len(crews) :].min(axis=1, initial=10**9)
     for crew, day_s, nearest_s in zip(crews.itertuples(), week.day_s, way_s, strict=True):

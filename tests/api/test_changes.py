@@ -153,3 +153,14 @@ def test_the_plan_says_how_long_it_is_until_queens_fly(colonies):
     assert "Queens have been flying" in repr(november)
     waits = [plan.summary["days_until_queens_fly"] for plan in (august, november)]
     assert waits[0] - waits[1] == 96
+
+
+def test_the_page_opens_with_the_alert_and_the_changes(colonies, folder, at, id_at, open_page):
+    nest = at(0.1, kind="nest", date=LATER, removed="no")
+    plan = locate([colonies, nest, at(0, 83, date=LATER)], k=4)
+    page = open_page(plan.save(folder)[0])
+    assert "Possibly a new outbreak" in page.inner_text(".verdict .alert")
+    assert page.locator("#changes li").first.inner_text().startswith(f"found {id_at(0)}")
+    assert page.locator("#changes li").count() == len(plan.changes) - 1
+    assert page.locator("#changes summary").bounding_box()["y"] < 700
+    assert "5 weeks until queens fly" in page.inner_text("#queens")

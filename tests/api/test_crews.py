@@ -8,6 +8,7 @@ import openpyxl
 import pandas as pd
 import pyogrio
 import pytest
+import shapely
 from scipy.spatial.distance import pdist
 from sklearn.metrics.pairwise import haversine_distances
 
@@ -113,6 +114,11 @@ def test_a_crew_is_offered_its_own_ground_when_better_lies_out_of_reach(at, crew
 def test_a_crew_that_can_do_nothing_is_refused(records, crews, slip):
     with pytest.raises(InputError, match="'West' .* too short for any job"):
         locate(records, crews=pd.concat([crews[:1].assign(**slip), crews[1:]]))
+
+
+def test_an_area_out_of_reach_is_named(colonies, crews):
+    with pytest.raises(InputError, match="--area"):
+        locate(colonies, crews=crews, area=shapely.box(10, 50, 10.1, 50.1))
 
 
 def test_a_clusterer_fills_a_week_too(colonies, crews):

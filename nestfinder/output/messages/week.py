@@ -38,6 +38,8 @@ _REASONS = {
 
 def change_table(changes: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
     """The changes with their `place`, and with their notes as a `reason`."""
+    if changes.empty:
+        return changes.drop(columns="notes").assign(place="", reason="")
     cited = {row for notes in changes["notes"] for it in notes for row in it.values.get("rows", ())}
     labels = _labels(records, sorted(cited)) if cited else {}
     table = changes.assign(place=places(changes["latitude"], changes["longitude"]))
