@@ -10,7 +10,7 @@ import pandas as pd
 from nestfinder import seasons
 from nestfinder.analysis.observations import Observations
 from nestfinder.reading.earlier import Snapshot
-from nestfinder.schema import Floats, Ints, Kind
+from nestfinder.schema import Floats, Ints, Kind, Reason
 from nestfinder.spatial import binning
 from nestfinder.spatial.boxes import EARTH_RADIUS_M, unit_vectors
 
@@ -50,7 +50,11 @@ def position_ids(letter: str, places: pd.DataFrame) -> "pd.Series[str]":
 def known_sites(records: pd.DataFrame, last: Snapshot | None) -> pd.DataFrame:
     """The sites of the last plan and of the field sheets: site_id, latitude, longitude, planned."""
     columns = ["site_id", "latitude", "longitude"]
-    tables = [records.loc[records["site_id"].notna() & records["latitude"].notna(), columns]]
+    named = records[records["site_id"].notna() & records["latitude"].notna()]
+    # With neither an outcome nor a circle, a row only mentions a site, as regions.geojson's do.
+    tables = [
+        named.loc[(named["reason"] != Reason.NO_OUTCOME) | named["radius_m"].notna(), columns]
+    ]
     if last is not None:
         others = pd.DataFrame([(name, *at) for name, at in last.other_ids.items()], columns=columns)
         tables = [last.table[columns], others, *tables]

@@ -164,3 +164,9 @@ def test_the_page_opens_with_the_alert_and_the_changes(colonies, folder, at, id_
     assert page.locator("#changes li").count() == len(plan.changes) - 1
     assert page.locator("#changes summary").bounding_box()["y"] < 700
     assert "5 weeks until queens fly" in page.inner_text("#queens")
+
+
+def test_a_blank_sheet_hands_on_its_ids(colonies, first, at):
+    earlier = [at(6 * n + 0.02, date="2025-08-01") for n in range(4)]
+    ids = locate([colonies, *earlier, first / "field_sheet.csv"], k=4).sites["site_id"]
+    assert set(ids) == set(pd.read_csv(first / "sites.csv")["site_id"])
