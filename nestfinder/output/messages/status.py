@@ -75,7 +75,7 @@ def headline(status: Assessment) -> str:
 def verdict(status: Assessment) -> list[str]:
     """The sentences that bear it out."""
     *earlier, now = status.seasons.itertuples()
-    lines = []
+    lines: list[str] = []
     if now.occupied_km2:
         lines += _finds(status, now)
     elif now.freedom != 0 and status.verdict != "unknown":
