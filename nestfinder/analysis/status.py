@@ -71,7 +71,10 @@ class Assessment:
             # Counts of squares that differ by two standard errors, as Poisson counts would.
             squares = np.array([now.occupied_km2, self.occupied_a_year_ago_km2]) / SQUARE_KM2
             change = (squares[0] - squares[1]) / max(squares.sum(), 1) ** 0.5
-            return "spreading" if change >= 2 else "retreating" if change <= -2 else "steady"
+            if change <= -2:
+                return "retreating"
+            leapt = 1000 * now.spread_km > 2 * self.watch.dispersal_m
+            return "spreading" if change >= 2 or leapt else "steady"
         if pd.isna(now.freedom):
             return "near" if len(self.tallies) else "unknown"
         if now.freedom >= TARGET:

@@ -8,7 +8,7 @@ from nestfinder import progress
 from nestfinder.analysis.inputs import input_paths
 from nestfinder.analysis.traps import Layout
 from nestfinder.output import exports, gps
-from nestfinder.output.folder import name_for, publish
+from nestfinder.output.folder import publish
 from nestfinder.output.language import language
 from nestfinder.output.maps import OfflineMap, geojson
 from nestfinder.output.messages import reading, traps
@@ -57,7 +57,7 @@ def traps_map(layout: Layout) -> OfflineMap:
     )
 
 
-def traps_html(layout: Layout, excluded_name: str = "excluded.csv") -> str:
+def traps_html(layout: Layout) -> str:
     """The page, in the options' language."""
     with language(layout.options.language):
         return render(
@@ -67,7 +67,6 @@ def traps_html(layout: Layout, excluded_name: str = "excluded.csv") -> str:
             words=traps,
             listed=named_traps(layout).head(LISTED),
             notes=reading.notes(layout.intake.notes),
-            excluded_name=excluded_name,
             map=traps_map(layout).parts(),
         )
 
@@ -80,9 +79,8 @@ def save_traps(layout: Layout, folder: str | Path) -> list[Path]:
         local = named_traps(layout)
     sheet = local.assign(species=layout.intake.species, planned=layout.seen.date)
     waypoints = local.assign(name=table["trap_id"], description=local["place"], type="trap")
-    page = traps_html(layout, name_for(folder, "traps", "excluded.csv"))
     files = {
-        "traps.html": page.encode(errors="replace"),
+        "traps.html": traps_html(layout).encode(errors="replace"),
         "traps.csv": csv_bytes(table),
         "traps.gpx": gps.gpx(waypoints),
         "zones.geojson": exports.features(zones[["level", "area_km2"]], zones.geometry),

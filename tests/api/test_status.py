@@ -156,6 +156,11 @@ def test_the_verdict_compares_the_seasons_on_the_same_date(km, words):
     assert words in repr(result).splitlines()[0]
 
 
+def test_a_few_finds_far_beyond_the_edge_mean_spread():
+    result = status(rows(disc(1, 1), "2023-08-01"), rows(disc(1, 1) + [15, 0], "2024-08-01"))
+    assert repr(result).startswith("The hornet is spreading.")
+
+
 def test_nests_are_called_destroyed_only_where_the_records_tell():
     nests = rows(disc(1, 1), "2024-08-01", "nest")
     assert status(nests).seasons["nests_destroyed"].isna().all()

@@ -128,7 +128,7 @@ def test_the_same_records_give_the_same_bytes(layout, tmp_path):
 def test_the_page_opens_offline_and_shows_a_trap_when_asked(layout, tmp_path, open_page, width):
     page = open_page(layout.save(tmp_path)[0], width=width)
     assert page.inner_text("h1") == f"60 traps cover {layout.covered:.0%} of the expected nests"
-    assert "Twice as many, 120" in page.inner_text(".verdict")
+    assert "Twice as many new traps, 120" in page.inner_text(".verdict")
     page.click("[data-trap='3']")
     assert layout.sites["trap_id"][2] in page.inner_text(".leaflet-popup")
     assert page.evaluate("document.documentElement.scrollWidth") <= width and page.blocked == []

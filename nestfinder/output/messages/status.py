@@ -82,7 +82,10 @@ def verdict(status: Assessment) -> list[str]:
         lines += _absence(status, now, earlier)
     if not pd.isna(now.nests_left) and not now.freedom >= TARGET:
         lines.append(
-            _("Nests left to find: {mean} expected, and very likely {low} to {high}.", **_left(now))
+            _(
+                "The nests still to find are put at {mean}, and very likely number {low} to {high}.",
+                **_left(now),
+            )
         )
     return lines
 
@@ -231,24 +234,31 @@ def _left(row: Any) -> dict[str, str]:
 
 
 def _finds(status: Assessment, now: Any) -> Iterator[str]:
-    yield _(
-        "This season it has been found on {km2} km². Sightings: {sightings}. Nests found: {nests}.",
-        km2=round(now.occupied_km2),
-        sightings=now.sightings,
-        nests=now.nests_found,
-    )
+    km2 = round(now.occupied_km2)
+    if status.verdict in ("new", "back"):
+        yield _("This season it has been found on {km2} km².", km2=km2)
+    else:
+        yield _(
+            "This season it has been found on {km2} km², against {before} km² by the same date "
+            "last season.",
+            km2=km2,
+            before=round(status.occupied_a_year_ago_km2),
+        )
+    if status.verdict == "new":
+        yield _("No earlier season has a find, so there is no trend yet.")
+    if now.spread_km > 0:
+        reach = distance(1000 * now.spread_km)
+        yield _("It reaches {distance} beyond all earlier finds.", distance=reach)
+    if now.sightings:
+        yield ngettext("{n} sighting is confirmed.", "{n} sightings are confirmed.", now.sightings)
     if now.caught:
         yield ngettext(
             "Traps have caught {n} hornet.", "Traps have caught {n} hornets.", now.caught
         )
-    if status.verdict == "new":
-        yield _("No earlier season has a find, so there is no trend yet.")
-    elif status.verdict != "back":
-        km2 = round(status.occupied_a_year_ago_km2)
-        yield _("By the same date last season it had been found on {km2} km².", km2=km2)
-    if now.spread_km > 0:
-        reach = distance(1000 * now.spread_km)
-        yield _("It reaches {distance} beyond all earlier finds.", distance=reach)
+    if now.nests_found:
+        yield ngettext("{n} nest has been found.", "{n} nests have been found.", now.nests_found)
+    else:
+        yield _("No nest has been found.")
 
 
 def _absence(status: Assessment, now: Any, earlier: list[Any]) -> Iterator[str]:

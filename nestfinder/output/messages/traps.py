@@ -57,7 +57,9 @@ def cover(layout: Layout) -> list[str]:
         )
     if (more := len(layout.covered) - 1) == 2 * layout.options.n:
         share = percent(layout.covered[-1])
-        lines.append(_("Twice as many, {n}, would bring it to {share}.", n=more, share=share))
+        lines.append(
+            _("Twice as many new traps, {n}, would bring it to {share}.", n=more, share=share)
+        )
     elif more > len(layout.sites):
         share = percent(layout.covered[-1])
         lines.append(
@@ -88,6 +90,8 @@ def cautions(layout: Layout) -> list[str]:
                 n=STANDING_DAYS,
             )
         )
+        if layout.for_queens and layout.options.as_of is None:
+            lines.append(_("If last season's traps were taken in, give --as-of a day in spring."))
     return lines
 
 
