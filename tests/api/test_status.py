@@ -149,7 +149,7 @@ def test_a_planted_front_is_measured_and_every_blank_has_its_reason():
     assert "past season" in table.loc[2021, "note"] and table.loc[2023, "note"] == ""
 
 
-@pytest.mark.parametrize(("km", "words"), [(14, "spreading"), (8, "still present"), (3, "losing")])
+@pytest.mark.parametrize(("km", "words"), [(14, "spreading"), (8, "still present"), (3, "less")])
 def test_the_verdict_compares_the_seasons_on_the_same_date(km, words):
     last = [rows(disc(1.5, 8), "2023-08-01"), rows(disc(1.5, 20), "2023-10-01")]
     result = status(*last, rows(disc(1.5, km), "2024-08-01"), as_of="2024-08-15")

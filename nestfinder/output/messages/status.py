@@ -26,7 +26,7 @@ BLANKS = {
 }
 HEADLINES = {
     "spreading": N_("The hornet is spreading"),
-    "retreating": N_("The hornet is losing ground, but it is not gone"),
+    "retreating": N_("The hornet is found on less ground, but it is not gone"),
     "steady": N_("The hornet is still present"),
     "back": N_("The hornet has been found again"),
     "new": N_("The hornet is present"),
@@ -83,7 +83,8 @@ def verdict(status: Assessment) -> list[str]:
     if not pd.isna(now.nests_left) and not now.freedom >= TARGET:
         lines.append(
             _(
-                "The nests still to find are put at {mean}, and very likely number {low} to {high}.",
+                "The nests still to find are put at {mean}, and very likely number {low} to "
+                "{high}.",
                 **_left(now),
             )
         )
