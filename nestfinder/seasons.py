@@ -33,10 +33,8 @@ def day_numbers(days: Any) -> Floats:
 
 
 def season_month(days: Any, latitude: Any) -> Floats:
-    """Dates as months since the season of 1970 began at these latitudes. NaN if undated."""
-    months = np.asarray(days, dtype="datetime64[s]").astype("datetime64[M]")
-    first = np.where(np.asarray(latitude) < 0, 9, 3)
-    return np.where(np.isnat(months), np.nan, months.astype(np.int64) - first)
+    """Dates as whole months since the season of 1970 began at these latitudes. NaN if undated."""
+    return np.floor(months(days, latitude))
 
 
 def season(days: Any, latitude: Any) -> Floats:
@@ -50,20 +48,21 @@ def season(days: Any, latitude: Any) -> Floats:
 
 def in_spring(days: Any, latitude: Any) -> Bools:
     """Which dates fall in the months when the only hornets are queens."""
-    months = season_month(days, latitude)
-    return months - 12 * np.floor(months / 12) < SPRING_MONTHS  # `%` is slow on NaN
+    month = season_month(days, latitude)
+    return month - 12 * np.floor(month / 12) < SPRING_MONTHS  # `%` is slow on NaN
 
 
 def months(days: Any, latitude: Any) -> Floats:
-    """`season_month`, with the part of the month that has passed by noon.
+    """Dates as months since the season of 1970 began, counting to noon. NaN if undated.
 
     >>> (months(["2024-04-01", "2024-09-16"], 50) % 12).round(2).tolist()
     [0.02, 5.52]
     """
-    codes, distinct = pd.factorize(np.atleast_1d(np.asarray(days, dtype="datetime64[s]")))
+    days = np.asarray(days, dtype="datetime64[s]")
+    codes, distinct = pd.factorize(days.ravel())  # a large file has few distinct days
     index = pd.DatetimeIndex(distinct)
-    north = season_month(distinct, 1) + (index.day - 0.5) / index.days_in_month
-    return np.append(north, np.nan)[codes] - 6 * (np.asarray(latitude) < 0)
+    north = 12 * (index.year - 1970) + index.month - 4 + (index.day - 0.5) / index.days_in_month
+    return np.append(north, np.nan)[codes].reshape(days.shape) - 6 * (np.asarray(latitude) < 0)
 
 
 def first_day(month: int, southern: bool) -> date:

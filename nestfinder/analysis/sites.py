@@ -4,6 +4,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.spatial.distance import cdist
 
 from nestfinder import seasons
 from nestfinder.analysis.fit import Fit
@@ -18,6 +19,7 @@ from nestfinder.planning.stations import suggest
 from nestfinder.reading.cells import among
 from nestfinder.schema import Floats, Ints, Kind, Reason
 from nestfinder.spatial import binning
+from nestfinder.spatial.boxes import EARTH_RADIUS_M, unit_vectors
 from nestfinder.spatial.projection import GEOD
 
 STATIONS_FOR_SITE = 3
@@ -99,10 +101,13 @@ def route(latitude: Floats, longitude: Floats, start: tuple[float, float] | None
         stops.insert(0, (None, *start))  # type: ignore[arg-type]
     route = pd.DataFrame(stops, columns=["rank", "latitude", "longitude"])
     route = route.astype({"rank": "Int64", "latitude": float, "longitude": float})
-    north, east = (np.tile(route[c], (len(route), 1)) for c in ("latitude", "longitude"))
-    apart_m = GEOD.inv(east, north, east.T.copy(), north.T.copy())[2]
-    path = shortest_path(apart_m)
-    legs_m = apart_m[np.append(path[:1], path[:-1]), path]
+    ends = unit_vectors(route["latitude"], route["longitude"])
+    path = shortest_path(EARTH_RADIUS_M * cdist(ends, ends))
+    here, before = (
+        route[["longitude", "latitude"]].to_numpy()[at].T
+        for at in (path, np.append(path[:1], path[:-1]))
+    )
+    legs_m = GEOD.inv(*before, *here)[2]
     return route.iloc[path].assign(leg_m=legs_m).reset_index(drop=True)
 
 

@@ -1,12 +1,15 @@
 """The records that stand behind each site."""
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import KDTree
 
 from nestfinder import seasons
 from nestfinder.analysis.observations import Observations
 from nestfinder.analysis.picking import Picks
 from nestfinder.schema import Floats, Ints, Kind
+from nestfinder.spatial import binning
+from nestfinder.spatial.grid import Grid
 
 #: A record supports a site within this many foraging ranges, as 95% of foragers are.
 SUPPORT_RANGES = 2.4
@@ -25,6 +28,11 @@ def supporters(seen: Observations, picks: Picks, range_m: float, radius_m: float
     if picks.members is not None:
         hornets[seen.clustered] = False
     rows, reach_m = np.flatnonzero(hornets), max(radius_m, SUPPORT_RANGES * range_m)
+    if len(rows) > 10_000:  # squares rule most of them out more cheaply than a tree does
+        side_m = max(reach_m, BAIT_RANGES * range_m)
+        around = picks.xy[:, None] + Grid(np.zeros(2), 1.5 * side_m, 3).xy
+        keys = binning.keys(around.reshape(-1, 2), side_m)
+        rows = rows[pd.Index(binning.keys(seen.xy[rows], side_m)).isin(keys)]
     limit_m = np.where(seen.used(Kind.FLIGHT)[rows], max(reach_m, BAIT_RANGES * range_m), reach_m)
     apart_m, nearest = KDTree(picks.xy).query(
         seen.xy[rows], distance_upper_bound=limit_m.max(initial=0)

@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import Self
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import expit
 
 from nestfinder.model import kernel
@@ -18,7 +19,7 @@ from nestfinder.model.encounters import Encounters
 from nestfinder.model.evidence.absences import Absences
 from nestfinder.model.evidence.nests import Nests
 from nestfinder.model.foraging import Foraging
-from nestfinder.model.grouping import group
+from nestfinder.model.grouping import NEAREST, group
 from nestfinder.model.parameters import FLIGHT_CORRELATION, GONE, SIGHTING_CORRELATION, STRAYS
 from nestfinder.schema import Floats, Ints
 from nestfinder.spatial import binning
@@ -126,10 +127,9 @@ def _several(
     centres, counts = points, np.zeros(0)
     if len(seen):
         centres, counts = group(points, seen.scale_m, otherwise, nests_per_m2, foraging, seed)
-    colony, row, apart_m = binning.pairs(centres, points, 1.25 * reach_m)
-    # A sighting's pull fades sooner than a bearing's.
-    near = (row < seen.fieldwork) | (apart_m < reach_m)
-    colony, row, apart_m = colony[near], row[near], apart_m[near]
+    apart_m, nearest = KDTree(centres).query(points, NEAREST, distance_upper_bound=1.25 * reach_m)
+    row, place = np.nonzero(np.isfinite(apart_m))
+    colony, apart_m = nearest[row, place], apart_m[row, place]
     likely = np.bincount(colony, minlength=len(centres)) > 1
     order = np.lexsort((row, colony))
     order = order[likely[colony[order]]]

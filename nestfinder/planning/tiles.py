@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import correlate
+from scipy.linalg import toeplitz
 
 from nestfinder.model.intensity import Intensity
 from nestfinder.planning.greedy import Rules, select
@@ -65,7 +65,7 @@ class _Tiles:
         self.cell_m = gain.radius_m / CELLS_IN_RADIUS
         self.side_m = TILE_CELLS * self.cell_m
         cells, origin = 2 * CELLS_IN_RADIUS + 1, np.zeros(2)
-        self.weights = gain.counts(Grid(origin, cells * self.cell_m / 2, cells), origin)
+        self.bands = _separated(gain.counts(Grid(origin, cells * self.cell_m / 2, cells), origin))
         self.tiles: dict[Key, _Tile] = {}
         self.taken = np.zeros((0, 2))
 
@@ -120,12 +120,13 @@ class _Tiles:
     def _draw(self, key: Key) -> _Tile:
         cells = TILE_CELLS + 2 * MARGIN
         grid = Grid(np.add(key, 0.5) * self.side_m, cells * self.cell_m / 2, cells)
-        nests = self.intensity.draw(grid)  # exactly 0 on open water
+        nests = self.intensity.draw(grid).astype(self.bands[1].dtype)  # exactly 0 on open water
         return _Tile(grid, nests, (nests > 0) & self.rules.allows(grid.xy).reshape(cells, cells))
 
     def _best(self, tile: _Tile) -> tuple[float, Floats]:
         """The best cell, and within it the top of a parabola through its neighbours."""
-        gains = correlate(tile.nests, self.weights, mode="constant")
+        across, along = self.bands
+        gains = (across @ tile.nests @ along).sum(axis=0)
         x, y = _highest(gains, tile.allowed)
         if self.gain.needs(tile.grid.centre + tile.grid.offsets[[x, y]]) > gains[x, y]:
             tile.allowed &= gains >= self.gain.needs(tile.grid.xy).reshape(gains.shape)
@@ -138,6 +139,18 @@ class _Tiles:
             below, top, above = np.array([gains[around][:, 1], gains[around][1]]).T
             xy += self.cell_m * (above - below) / (2 * (2 * top - above - below) + 1e-30)
         return float(gains[x, y]) if tile.allowed[x, y] else -1, xy
+
+
+def _separated(weights: Floats) -> tuple[Floats, Floats]:
+    """Banded matrices A and B for which the sum of A X B is the tile X correlated with `weights`.
+
+    A round footprint is symmetric, so it is a sum of a few products of a profile with itself.
+    """
+    values, profiles = np.linalg.eigh(weights)
+    kept = np.abs(values) > 1e-5 * values.max()
+    halves = np.pad(profiles.T[kept, CELLS_IN_RADIUS:], [(0, 0), (0, TILE_CELLS + MARGIN)])
+    bands = np.array([toeplitz(half) for half in halves], weights.dtype)
+    return values[kept, None, None] * bands, bands
 
 
 def _highest(gains: Floats, allowed: Bools) -> tuple[int, int]:

@@ -50,6 +50,8 @@ class Projection:
 
     def to_degrees(self, xy: Floats) -> tuple[Floats, Floats]:
         """The latitudes and longitudes of rows of x and y."""
+        if len(self.zones) == 1:
+            return self.zones[0](xy[:, 0], xy[:, 1], inverse=True)[::-1]
         zone = self.zone_of(xy)
         lonlat = self._by_zone(zone, xy - np.outer(zone, [ZONE_PITCH_M, 0]), inverse=True)
         return lonlat[:, 1], lonlat[:, 0]
