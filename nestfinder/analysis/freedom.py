@@ -48,6 +48,7 @@ class Watch:
     dispersal_m: float
     land: Factor
     seed: int
+    _near: dict[Ground, set[int]] = field(default_factory=dict)
     _efforts: dict[int, Surveillance] = field(default_factory=dict)
     _parents: dict[int, Points] = field(default_factory=dict)
     _survivors: dict[tuple[int, bytes], list[Survivors]] = field(default_factory=dict)
@@ -81,9 +82,10 @@ class Watch:
 
         Unless only `placed` ones count, a find with no position may have been there too.
         """
-        reach_m = NEAR_DISPERSALS * self.dispersal_m
-        near = {season for season, xy in self._places.items() if len(ground.rows(xy, reach_m))}
-        return near if placed else near | self.unplaced
+        if ground not in self._near:
+            reach_m, places = NEAR_DISPERSALS * self.dispersal_m, self._places
+            self._near[ground] = {one for one in places if len(ground.rows(places[one], reach_m))}
+        return self._near[ground] | (set() if placed else self.unplaced)
 
     def outlook(self, ground: Ground, first: int) -> Outlook:
         """The effort that is still needed. A season that has hardly begun is yet to be used."""
