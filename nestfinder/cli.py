@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -89,6 +90,8 @@ def main() -> None:
     """Run the command that the arguments name, as the only job of this process."""
     # Imports make a million objects that are never garbage. Collecting costs a quarter of a run.
     gc.set_threshold(1_000_000)
+    # The matrices are small, so the threads of BLAS would only spin on a core that is needed.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Dependencies' warnings are not for users.
     logging.captureWarnings(not sys.warnoptions)
     try:

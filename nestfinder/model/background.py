@@ -16,12 +16,15 @@ from nestfinder.model.parameters import KERNEL_FREEDOM
 from nestfinder.model.snapshot import Snapshot
 from nestfinder.model.sources import Points
 from nestfinder.schema import Floats, Ints
+from nestfinder.spatial import binning
 from nestfinder.spatial.smoothing import gaussian_density
 
 #: A kernel's deviation over the spacing of the records around it.
 WIDTHS = np.array([1 / 32, 1 / 8, 1 / 2, 2])
 #: The deviations that are drawn, in foraging ranges: 160 m to 6.2 km for *V. velutina*.
 SIGMAS = 2.5 ** np.arange(-1.0, 4)
+#: Gaussians are pooled in squares of this many deviations.
+POOLED = 0.7
 
 
 def layers(
@@ -34,11 +37,20 @@ def layers(
     votes, kind, blend, place = _kernels(snapshot)
     mass = votes.weight * types[kind]
     mass *= nests / (mass.sum() or 1)
-    loose, drawn = snapshot.unresolved, []
-    for sigma, share, own in zip(SIGMAS, blend @ widths, _foraging(snapshot), strict=True):
-        sigma_m = sigma * snapshot.range_m
-        both = Points(votes.xy, mass * share[place]), Points(loose.xy, found * own * loose.weight)
-        drawn.append(Layer.of(sources.joined(*both).pooled(0.7 * sigma_m), sigma_m))
+    loose, first_m = snapshot.unresolved, SIGMAS[0] * snapshot.range_m
+    cells = binning.on_grid(np.vstack([votes.xy, loose.xy]), POOLED * first_m)
+    by_vote, by_loose = np.split(cells.of_point, [len(votes)])
+    behind = found * binning.sums(by_loose, loose.weight, len(cells))
+    masses = [
+        binning.sums(by_vote, mass * share[place], len(cells)) + own * behind
+        for share, own in zip(blend @ widths, _foraging(snapshot), strict=True)
+    ]
+    drawn: list[Layer] = []
+    for sigma_m in SIGMAS * snapshot.range_m:
+        if drawn:  # each is pooled from the one before, which is far less work
+            cells = binning.on_grid(cells.xy, POOLED * sigma_m, np.sum(masses, axis=0) + 1e-300)
+            masses = [binning.sums(cells.of_point, wider) for wider in masses]
+        drawn.append(Layer.of(Points(cells.xy, masses.pop(0)), sigma_m))
     return drawn
 
 

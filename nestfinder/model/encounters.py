@@ -12,7 +12,7 @@ from nestfinder.schema import Floats, Ints
 from nestfinder.spatial.grid import Grid
 
 #: All the grids of a fit have about this many cells between them, within 12 and 40 to a side.
-WORK = 1_000_000
+WORK = 600_000
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,8 @@ class Encounters:
     def likelihood(self, rows: Ints, grids: Grid) -> Floats:
         """The density per m² of the nest of each of these rows, on its own one of the grids."""
         east_m, north_m = grids.seen_from(self.xy[rows])
+        if not self.fieldwork:
+            return self.kinds[-1].likelihood(rows, east_m, north_m)
         values = np.empty((len(rows), grids.cells, grids.cells), east_m.dtype)
         for kind, start, stop in zip(self.kinds, self.starts, self.starts[1:], strict=False):
             if len(some := np.flatnonzero((rows >= start) & (rows < stop))):

@@ -40,7 +40,8 @@ class Layer:
     @classmethod
     def of(cls, points: Points, sigma_m: float) -> Self:
         """A Gaussian on each of these points."""
-        order = np.argsort(points.xy[:, 0])
+        order = np.flatnonzero(points.weight)
+        order = order[np.argsort(points.xy[order, 0])]
         return cls(sigma_m, points.xy[order, 0], points.xy[order, 1], points.weight[order])
 
     @property

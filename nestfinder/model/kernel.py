@@ -28,7 +28,8 @@ def nearness(squared_m2: Floats, scale: Any) -> Floats:
     """The kernel at these squared distances, over its value at the nest."""
     core = np.asarray(KERNEL_FREEDOM * scale**2, squared_m2.dtype)
     ratio = core / (core + squared_m2)
-    return ratio * ratio * ratio
+    ratio *= ratio * ratio
+    return ratio
 
 
 def density(squared_m2: Floats, scale: Any) -> Floats:

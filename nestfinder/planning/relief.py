@@ -8,7 +8,6 @@ from typing import Self
 
 import numpy as np
 import shapely
-from scipy.ndimage import gaussian_filter
 
 from nestfinder.model.intensity import Intensity
 from nestfinder.planning.regions import contour
@@ -106,7 +105,8 @@ class Relief:
 
 def _blurred(intensity: Intensity, grid: Grid) -> Floats:
     wider = Grid(grid.centre, grid.half_m + 4 * grid.cell_m, grid.cells + 8)
-    return gaussian_filter(intensity.draw(wider), 1.3, radius=4)[4:-4, 4:-4]
+    spread, _ = grid.profiles(grid.centre + wider.offsets[:, None], np.array(1.3 * grid.cell_m))
+    return spread.T @ intensity.draw(wider) @ spread
 
 
 def _tiles_under(xy: Floats, side_m: float) -> Floats:
