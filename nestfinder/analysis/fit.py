@@ -44,12 +44,6 @@ class Fit:
         """The model on the eve of this month, from only what was known then."""
         return fit_model(self.history, self.covariates, self.model.intensity.land, before=month)
 
-    def located_nests(self) -> tuple[Floats, Floats]:
-        """Points, and the nests expected at each, of the nests that are placed within a flight."""
-        xy, sigma_m, mass = self.model.intensity.kernels
-        narrow = sigma_m <= 2 * self.range_m
-        return xy[narrow], mass[narrow]
-
 
 def fit(seen: Observations, species: str | None, options: ModelOptions) -> Fit:
     """Fit the model to the used rows."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nestfinder import seasons
+from nestfinder.parallel import together
 from nestfinder.reading.cells import among
 from nestfinder.schema import Bools, Floats, Ints, Kind, Reason
 from nestfinder.spatial.projection import Projection
@@ -48,22 +49,32 @@ class Observations:
 
 def observe(records: pd.DataFrame, as_of: date | None) -> Observations:
     """Place the records. Only used rows choose the projection, so no other can move a site."""
-    used, days = records["used"].to_numpy(), seasons.seen(records)
+    used = records["used"].to_numpy()
     latitude, longitude = records["latitude"].to_numpy(), records["longitude"].to_numpy()
     placed = used | among(records["reason"], Reason.REJECTED, Reason.UNVERIFIED)
     centring = used if used.any() else placed
     projection = Projection.fit(latitude[centring], longitude[centring])
     xy = np.full((len(records), 2), np.nan)
-    xy[placed] = projection.to_metres(latitude[placed], longitude[placed])
-
     caught = _used(records, Kind.TRAP) & (records["count"] != 0).to_numpy()
     positive = caught | _used(records, Kind.SIGHTING, Kind.FLIGHT, Kind.NEST)
+    xy[placed], timing = together(
+        lambda: projection.to_metres(latitude[placed], longitude[placed]),
+        lambda: _in_season(records, positive, as_of),
+    )
+    day, ago, queens = timing
+    current = (ago == 0) & ~queens
+    return Observations(records, projection, day, xy, ago.astype(np.intp), positive, current)
+
+
+def _in_season(
+    records: pd.DataFrame, positive: Bools, as_of: date | None
+) -> tuple[date | None, Floats, Bools]:
+    """The plan's day, how many seasons before it each row is, and which are spring queens."""
+    days, latitude = seasons.seen(records), records["latitude"].to_numpy()
     dated = (days[_used(records, Kind.SIGHTING, Kind.FLIGHT, Kind.TRAP)], days[positive])
     day = as_of or next((some.max().date() for some in dated if some.notna().any()), None)
     ago = np.nan_to_num(seasons.season(day, latitude) - seasons.season(days, latitude))
-    queens = seasons.in_spring(days, latitude) & _used(records, Kind.SIGHTING, Kind.TRAP)
-    current = (ago == 0) & ~queens
-    return Observations(records, projection, day, xy, ago.astype(np.intp), positive, current)
+    return day, ago, seasons.in_spring(days, latitude) & _used(records, Kind.SIGHTING, Kind.TRAP)
 
 
 def without(records: pd.DataFrame, rows: Ints, reason: Reason) -> pd.DataFrame:

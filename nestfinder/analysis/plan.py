@@ -23,6 +23,7 @@ from nestfinder.analysis.support import SUPPORT_RANGES, likeliest_site, supporte
 from nestfinder.analysis.track_record import track_record
 from nestfinder.errors import import_extra
 from nestfinder.options import PlanOptions
+from nestfinder.parallel import together
 from nestfinder.planning.regions import Location, location
 from nestfinder.reading import Intake
 from nestfinder.reading.crews import read_crews
@@ -151,13 +152,20 @@ def results(followed: Followed, stations: pd.DataFrame, record: pd.DataFrame) ->
     progress.announce("Drawing the map")
     plan = followed.plan
     seen, options = plan.seen, plan.options
+    (surface, centroids), records = together(
+        lambda: (
+            layers.surface(plan.fit, seen.projection),
+            layers.centroids(seen, plan.picks, plan.fit.range_m, options),
+        ),
+        lambda: layers.records(seen, plan.fit, plan.intake.species),
+    )
     return Results(
         options=options,
         candidates=plan.candidates,
         regions=layers.regions(plan.locations, seen.projection),
-        surface=layers.surface(plan.fit, seen.projection),
+        surface=surface,
         raster=layers.raster(seen, plan.fit, plan.picks.xy) if options.geotiff else None,
-        centroids=layers.centroids(seen, plan.picks, plan.fit.range_m, options),
+        centroids=centroids,
         stations=stations,
         track_record=record,
         route=plan.route,
@@ -166,7 +174,7 @@ def results(followed: Followed, stations: pd.DataFrame, record: pd.DataFrame) ->
         rounds=plan.rounds,
         changes=followed.changes,
         history=followed.history,
-        records=layers.records(seen, plan.fit, plan.intake.species).assign(site=plan.supported),
+        records=records.assign(site=plan.supported),
         shown=plan.intake.shown,
         summary=plan.summary,
     )

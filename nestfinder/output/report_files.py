@@ -15,6 +15,7 @@ from nestfinder.output.public import public_html
 from nestfinder.output.report import report_html
 from nestfinder.output.tables import csv_bytes
 from nestfinder.output.waypoints import routes, waypoints
+from nestfinder.parallel import together
 from nestfinder.reading.earlier import HISTORY
 
 
@@ -28,8 +29,11 @@ def save_report(results: Results, folder: str | Path, *, inputs: Sequence[Path])
     with language(options.language):
         sheet, points, stops = field_sheet(results), waypoints(results), routes(results)
         for_crews = crew_files(results, sheet, points, stops)
+    page, excluded = together(
+        lambda: report_html(results), lambda: exports.excluded_csv(results.records)
+    )
     files = {
-        "report.html": report_html(results).encode(errors="replace"),
+        "report.html": page.encode(errors="replace"),
         "sites.csv": csv_bytes(sites),
         "sites.geojson": exports.sites_geojson(sites),
         "sites.gpx": gps.gpx(points, stops),
@@ -37,7 +41,7 @@ def save_report(results: Results, folder: str | Path, *, inputs: Sequence[Path])
         "regions.geojson": exports.regions_geojson(results),
         "field_sheet.csv": csv_bytes(sheet),
         "changes.csv": csv_bytes(exports.changes_table(results.changes, results.records)),
-        "excluded.csv": exports.excluded_csv(results.records),
+        "excluded.csv": excluded,
         "summary.json": exports.summary_json(results),
         HISTORY: exports.history_json(results.history),
         "rounds.csv": exports.rounds_csv(results.rounds) if results.rounds else None,

@@ -1,12 +1,14 @@
 """Where each row of a table is, and how well that is known."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from nestfinder.errors import InputError
 from nestfinder.options import ReadOptions
+from nestfinder.parallel import together
 from nestfinder.reading import coordinates
 from nestfinder.reading.cells import METRES, among, each, filled, quantities
 from nestfinder.reading.columns import Columns
@@ -38,7 +40,7 @@ def read_positions(
         y, x, uncertainty_m = coordinates.split_positions(cells)
         given = filled(cells)
     else:
-        y, x = map(columns.text, columns.position)
+        y, x = together(*(partial(columns.text, role) for role in columns.position))
         given = filled(y) & filled(x)
     private = columns.has("private_latitude") & options.private_coordinates
     site_y, site_x = y, x

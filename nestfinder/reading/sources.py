@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from pyarrow import csv as arrow_csv
 from nestfinder import progress
 from nestfinder.errors import InputError, OptionError
 from nestfinder.options import ReadOptions
+from nestfinder.parallel import together
 from nestfinder.reading.columns import Columns
 from nestfinder.reading.dates import Window
 from nestfinder.reading.formats import companions, open_tables
@@ -133,7 +135,8 @@ def _asked_roles(options: ReadOptions) -> dict[str, str]:
 def _open(source: Path | pd.DataFrame, named: list[str]) -> tuple[list[Table], str]:
     """A source's tables and its SHA-256, which for a DataFrame is that of its cells as CSV."""
     if isinstance(source, Path):
-        return open_tables(source, named), _file_sha256(source)
+        tables = partial(open_tables, source, named)
+        return together(tables, partial(_file_sha256, source))
     limit_rows(len(source), "The DataFrame")
     cells, text = with_positions(source), pa.BufferOutputStream()
     arrow_csv.write_csv(pa.Table.from_pandas(cells, preserve_index=False), text)

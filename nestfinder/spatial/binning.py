@@ -18,7 +18,9 @@ Rows = TypeVar("Rows", Floats, Ints)
 
 def keys(xy: Floats, side_m: float, shift: float = 0.0) -> Ints:
     """One integer for each point's square. Adding 1 goes one north, adding COLUMN one east."""
-    column, row = (np.floor(axis / side_m + shift).astype(np.intp) for axis in xy.T)
+    scaled = xy / side_m
+    scaled += shift
+    column, row = np.floor(scaled, out=scaled).astype(np.intp).T
     return column * COLUMN + row
 
 

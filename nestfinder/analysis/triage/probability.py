@@ -41,5 +41,6 @@ def judgement(
         rejected=rejected[rows],
         unasked=~asked[rows],
     )
-    nests = fit.located_nests() if fit else (np.empty((0, 2)), np.empty(0))
+    colonies = fit and fit.model.intensity.colonies
+    nests = (colonies.xy, colonies.chance) if colonies else (np.empty((0, 2)), np.empty(0))
     return judge(reports, *nests, range_m=range_m, dispersal_m=queens_range_m(species, range_m))
