@@ -55,7 +55,7 @@ class Relief:
             cell_m *= max(1.25, excess**0.5)
         intensity = intensity.coarsened(cell_m)
         grids = [Grid(centre, (side_m + cell_m) / 2, TILE_CELLS + 1) for centre in centres]
-        draw = partial(_blurred, intensity) if blurred else intensity.draw
+        draw = partial(blurred_drawing, intensity) if blurred else intensity.draw
         return cls([(grid, draw(grid) * 1e6 / cell_m**2) for grid in grids])
 
     def bands(self) -> list[tuple[float, shapely.Geometry]]:
@@ -103,7 +103,8 @@ class Relief:
         return image, corner
 
 
-def _blurred(intensity: Intensity, grid: Grid) -> Floats:
+def blurred_drawing(intensity: Intensity, grid: Grid) -> Floats:
+    """Expected nests in each cell, smoothed over a few cells so that contours stay simple."""
     wider = Grid(grid.centre, grid.half_m + 4 * grid.cell_m, grid.cells + 8)
     spread, _ = grid.profiles(grid.centre + wider.offsets[:, None], np.array(1.3 * grid.cell_m))
     return spread.T @ intensity.draw(wider) @ spread

@@ -54,6 +54,8 @@ class _Tile:
     grid: Grid
     nests: Floats
     allowed: Bools
+    #: Whether `allowed` knows the rules. Mostly the best cell keeps them, and no other is tested.
+    ruled: bool = False
     #: How many of the places near it have been taken out of `nests`.
     applied: int = 0
     best: tuple[float, Floats] | None = None
@@ -121,20 +123,23 @@ class _Tiles:
         cells = TILE_CELLS + 2 * MARGIN
         grid = Grid(np.add(key, 0.5) * self.side_m, cells * self.cell_m / 2, cells)
         nests = self.intensity.draw(grid).astype(self.bands[1].dtype)  # exactly 0 on open water
-        return _Tile(grid, nests, (nests > 0) & self.rules.allows(grid.xy).reshape(cells, cells))
+        return _Tile(grid, nests, nests > 0)
 
     def _best(self, tile: _Tile) -> tuple[float, Floats]:
         """The best cell, and within it the top of a parabola through its neighbours."""
         across, along = self.bands
         gains = (across @ tile.nests @ along).sum(axis=0)
         x, y = _highest(gains, tile.allowed)
-        if self.gain.needs(tile.grid.centre + tile.grid.offsets[[x, y]]) > gains[x, y]:
-            tile.allowed &= gains >= self.gain.needs(tile.grid.xy).reshape(gains.shape)
-            x, y = _highest(gains, tile.allowed)
-        xy, around = (
-            tile.grid.centre + tile.grid.offsets[[x, y]],
-            np.s_[x - 1 : x + 2, y - 1 : y + 2],
-        )
+        grid, around = tile.grid, np.s_[x - 1 : x + 2, y - 1 : y + 2]
+        xy = grid.centre + grid.offsets[[x, y]]
+        if not tile.ruled and not self.rules.allows(Grid(xy, 1.5 * self.cell_m, 3).xy).all():
+            tile.allowed &= self.rules.allows(grid.xy).reshape(gains.shape)
+            tile.ruled = True
+            return self._best(tile)
+        if tile.allowed[x, y] and self.gain.needs(xy) > gains[x, y]:
+            tile.allowed &= gains >= self.gain.needs(grid.xy).reshape(gains.shape)
+            tile.allowed[x, y] = False
+            return self._best(tile)
         if tile.allowed[around].all() and gains[x, y] >= gains[around].max():
             below, top, above = np.array([gains[around][:, 1], gains[around][1]]).T
             xy += self.cell_m * (above - below) / (2 * (2 * top - above - below) + 1e-30)

@@ -8,6 +8,7 @@ from nestfinder.model.sources import Points
 from nestfinder.planning import tiles
 from nestfinder.planning.greedy import Rules
 from nestfinder.planning.regions import contour
+from nestfinder.planning.relief import blurred_drawing
 from nestfinder.schema import Floats
 from nestfinder.spatial import binning
 from nestfinder.spatial.grid import Grid
@@ -20,6 +21,8 @@ PARTS = 1e30
 TILE_CELLS, MOST_TILES = 64, 80
 #: Zones are drawn as far as this many deviations from each kernel.
 TAIL = 3.5
+#: With more kernels than this, zones are smoothed, or they would be thousands of specks.
+CROWDED = 30_000
 
 
 def place(
@@ -60,7 +63,8 @@ def zones(intensity: Intensity, cell_m: float) -> list[shapely.Geometry]:
     grids = _grids(intensity, cell_m)
     cell_m = grids[0].cell_m
     coarse = intensity.coarsened(cell_m)
-    drawn = [coarse.draw(grid) for grid in grids]
+    crowded = len(intensity.kernels[0]) > CROWDED
+    drawn = [blurred_drawing(coarse, grid) if crowded else coarse.draw(grid) for grid in grids]
     values = np.sort(np.concatenate([one[1:, 1:].ravel() for one in drawn]).astype(float))[::-1]
     levels = values[np.searchsorted(values.cumsum(), np.multiply(ZONE_LEVELS, values.sum()))]
     shapes = [shapely.Polygon()]
@@ -74,11 +78,13 @@ def _grids(intensity: Intensity, cell_m: float) -> list[Grid]:
     """Tiles under all the kernels and their tails. Each shares its last cells with the next."""
     xy, sigma_m, _ = intensity.kernels
     reach_m, cell_m = TAIL * sigma_m.max(), float(np.ceil(cell_m))
+    xy = binning.on_grid(xy, reach_m / 8).xy
     while True:
         side_m = TILE_CELLS * cell_m
         middles = binning.on_grid(xy, side_m / 4).xy
         around = Grid(np.zeros(2), reach_m + side_m / 4, int(4 * reach_m / side_m) + 2).xy
-        keys = np.unique(np.floor((middles[:, None] + around) / side_m).reshape(-1, 2), axis=0)
+        touched = binning.on_grid((middles[:, None] + around).reshape(-1, 2), side_m)
+        keys = np.floor(touched.xy / side_m)
         if len(keys) <= MOST_TILES or side_m > 1e6:
             return [Grid(at, (side_m + cell_m) / 2, TILE_CELLS + 1) for at in (keys + 0.5) * side_m]
         cell_m = float(np.ceil(cell_m * max(1.25, (len(keys) / MOST_TILES) ** 0.5)))

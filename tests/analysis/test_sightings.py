@@ -65,7 +65,7 @@ def test_last_season_and_spring_queens_give_no_sure_site(field, day):
 
 @pytest.mark.parametrize(("latitude", "both_live"), [(-37.0, True), (37.0, False)])
 def test_seasons_turn_in_october_in_the_south(field_at, latitude, both_live):
-    field = field_at(latitude, 175.0)
+    field = field_at(latitude, 175.0 if latitude < 0 else 139.0)
     records = [field.colony((0, 0), date="2024-02-10"), field.colony((9000, 0), date="2024-06-10")]
     sites = locate(records, k=2).sites
     assert (sites.chance > 0.9).all() == both_live
