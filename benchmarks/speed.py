@@ -17,6 +17,8 @@ NESTFINDER = [sys.executable, "-m", "nestfinder"]
 
 def process(command):
     """A process's seconds and peak gigabytes."""
+    if "-o" in command:  # or the run would also compare with the one before it
+        shutil.rmtree(command[command.index("-o") + 1], ignore_errors=True)
     start = time.perf_counter()
     running = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(running.pid, 0)
@@ -60,8 +62,13 @@ def commands(rounds, shared, work):
         ]
 
     def ours(command, *arguments, folder="out"):
-        return [*NESTFINDER, command, *arguments, *["-o", work / folder] * (command != "check")]
+        output = ["-o", work / folder] * (command != "check")
+        return [*NESTFINDER, command, *arguments, *output]
 
+    crews = work / "crews.csv"
+    depots = (f"{n},{('51.05,3.72', '50.85,3.6', '51.2,4.4')[n % 3]},5,8\n" for n in range(10))
+    crews.write_text("name,latitude,longitude,days,hours\n" + "".join(depots))
+    august = [*belgium, "--as-of=2023-08-12"]
     print("| work | time | peak memory | the script's time over ours |")
     for name, source in (("Washington", washington), ("10,000 rows", small)):
         pair = {f"{name}: the script": script(source), f"{name}: `report`": ours("report", source)}
@@ -81,25 +88,40 @@ def commands(rounds, shared, work):
         "`check`, 1 million rows": ours("check", million),
         "`triage`, Washington": ours("triage", washington),
         "`triage`, 1 million rows": ours("triage", million),
-        "`backtest`, Belgium, k = 50": ours("backtest", *belgium, "--as-of=2023-08-12", "-k50"),
-        "`compare`, Belgium": ours("compare", belgium[0]),
+        "`backtest`, Belgium, k = 50": ours("backtest", *august, "-k50"),
+        "`report`, Belgium": ours("report", *august),
+        "the same, k = 1,000": ours("report", *august, "-k1000"),
+        "the same, ten crews for five days": ours("report", *august, "--crews", crews),
+        "`traps`, Washington": ours("traps", washington),
+        "`traps`, Belgium, 1,000 traps": ours("traps", *august, "-n1000"),
+        "`traps`, 1 million rows": ours("traps", million),
+        "`status`, Washington": ours("status", washington),
+        "`status`, Belgium": ours("status", *august),
+        "`status`, 1 million rows": ours("status", million),
+        "`compare`, Belgium": ours("compare", *august),
     }
     in_turn(rounds, others)
     print(
         f"Ten times the rows take {tenfold[0] / base[0]:.1f} times the time "
         f"and {tenfold[1] / base[1]:.1f} times the memory."
     )
-    return washington, belgium[0], million
+    return washington, belgium, million, crews
 
 
-def api(rounds, washington, belgium, million):
+def api(rounds, washington, belgium, million, crews):
     import nestfinder
 
+    august = {"source": belgium, "as_of": "2023-08-12"}
     calls = {
         "`locate`, Washington": lambda: nestfinder.locate(washington),
-        "`locate`, Belgium": lambda: nestfinder.locate(belgium),
-        "`locate`, Belgium, k = 50": lambda: nestfinder.locate(belgium, k=50),
-        "the same, and `.map()`": lambda: nestfinder.locate(belgium, k=50).map(),
+        "`locate`, Belgium": lambda: nestfinder.locate(**august),
+        "`locate`, Belgium, k = 50": lambda: nestfinder.locate(**august, k=50),
+        "the same, and `.map()`": lambda: nestfinder.locate(**august, k=50).map(),
+        "`locate`, Belgium, ten crews": lambda: nestfinder.locate(**august, crews=crews),
+        "`traps`, Belgium": lambda: nestfinder.traps(**august),
+        "`status`, Belgium": lambda: nestfinder.status(**august),
+        "`backtest`, Belgium": lambda: nestfinder.backtest(**august),
+        "`compare`, Belgium": lambda: nestfinder.compare(**august),
         "`read`, 1 million rows": lambda: nestfinder.read(million),
         "`locate`, 1 million rows": lambda: nestfinder.locate(million),
         "`triage`, Washington": lambda: nestfinder.triage(washington),
@@ -153,8 +175,8 @@ def main(rounds=3, shared="../shared"):
     if not Path(shared, "bench").is_dir():
         sys.exit(f"This needs the plain script and the real data in {shared}.")
     with TemporaryDirectory() as folder:
-        washington, belgium, million = commands(int(rounds), Path(shared), Path(folder))
-        api(int(rounds), washington, belgium, million)
+        washington, belgium, million, crews = commands(int(rounds), Path(shared), Path(folder))
+        api(int(rounds), washington, belgium, million, crews)
         squared_error(million)
         page(Path(folder, "million/report.html"))
 

@@ -38,12 +38,18 @@ def table(
     radius_m: float,
 ) -> gpd.GeoDataFrame:
     """A row for each pick, as `Results.candidates` describes it."""
-    ranks, days = np.arange(1, len(picks.xy) + 1), seasons.seen(seen.records)
+    ranks, days = np.arange(1, len(picks.xy) + 1), seasons.seen(seen.records).to_numpy()
     latitude, longitude = seen.projection.to_degrees(picks.xy)
     is_kind = {name: seen.used(kind) for name, kind in _COUNTED.items()}
     chance = np.array([site.chance for site in picks.sites])
-    recent = (seen.xy[rows[seen.current[rows]][:1000]] for rows in support)
-    places = np.array([len(np.unique(binning.groups(xy, SAME_STATION_M))) for xy in recent])
+    least = min(least for least, _ in GRADES.values())
+    recent = (rows[seen.current[rows]][:1000] for rows in support)
+    places = np.array(
+        [
+            likely and len(np.unique(binning.groups(seen.xy[rows], SAME_STATION_M)))
+            for rows, likely in zip(recent, chance >= least, strict=True)
+        ]
+    )
     graded = [(chance >= least) & (places >= fewest) for least, fewest in GRADES.values()]
     stops = route["rank"].dropna()
     columns = {
@@ -57,7 +63,9 @@ def table(
         "expected_total": picks.adds.cumsum(),
         "evidence": np.select(graded, list(GRADES), "weak"),
         **{name: np.array([it[r].sum() for r in support], int) for name, it in is_kind.items()},
-        "last_seen": pd.to_datetime([days.iloc[rows].max() for rows in support]),
+        "last_seen": pd.to_datetime(
+            [np.fmax.reduce(days[rows], initial=np.datetime64("NaT")) for rows in support]
+        ),
         "region_50_ha": [one.area_ha(0.5) for one in locations],
         "region_90_ha": [one.area_ha(0.9) for one in locations],
         "visit": pd.Series(range(1, len(stops) + 1), stops, "Int64").reindex(ranks).array,

@@ -1,6 +1,7 @@
 """Where a site's nest is, if it has one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -13,7 +14,7 @@ from nestfinder.spatial.grid import Grid
 
 #: One nest dominates a circle when it gives this share of what the circle is expected to hold.
 DOMINANT = 0.35
-CELLS = 64
+CELLS = 48
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,13 @@ class Location:
         return len(self._densest(level)) * self.grid.cell_m**2 / 10_000
 
     def _densest(self, level: float) -> Floats:
+        shares, held = self._ranked
+        return shares[: held.searchsorted(level) + 1]
+
+    @cached_property
+    def _ranked(self) -> tuple[Floats, Floats]:
         shares = np.sort(self.share, axis=None)[::-1]
-        return shares[: np.searchsorted(shares.cumsum(), level) + 1]
+        return shares, shares.cumsum()
 
 
 def location(intensity: Intensity, circle: Circle) -> Location:

@@ -23,7 +23,7 @@ from nestfinder.spatial.grid import Grid
 WORTH_RETURNING = 0.3
 #: No site is certain.
 MOST_CHANCE = 0.99
-CELLS = 24
+CELLS = 20
 
 
 def on_intensity(model: Model, radius_m: float, rules: Rules, count: int) -> Floats:
@@ -179,15 +179,15 @@ class _Candidates:
 
     def best(self, key: int) -> tuple[float, Floats]:
         xy = self.xy[key]
-        apart_m = np.hypot(*(self.taken - xy).T)
-        if apart_m.min(initial=np.inf) < self.rules.separation_m:
+        squared = (self.taken[:, 0] - xy[0]) ** 2 + (self.taken[:, 1] - xy[1]) ** 2
+        if squared.min(initial=np.inf) < self.rules.separation_m**2:
             return -1, xy
         own = (
             self.sites[key].circle
             if key in self.sites
             else circle(self.intensity, xy, self.radius_m)
         )
-        others = own.grid.disc(self.taken[apart_m < 2.1 * self.radius_m], self.radius_m)
+        others = own.grid.disc(self.taken[squared < (2.1 * self.radius_m) ** 2], self.radius_m)
         background, by_colony = own.holds(own.disc * (1 - others).prod(axis=0))
         # A background whose total is uncertain makes the count negative binomial.
         spread = self.intensity.sd**2

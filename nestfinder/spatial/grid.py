@@ -1,6 +1,7 @@
 """Square patches of ground, cut into cells."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +27,7 @@ class Grid:
         """The side of a cell."""
         return 2 * self.half_m / self.cells
 
-    @property
+    @cached_property
     def offsets(self) -> Floats:
         """The cells' distances from the centre, along either axis."""
         return np.multiply.outer(self.cell_m, np.arange(self.cells) - (self.cells - 1) / 2)
