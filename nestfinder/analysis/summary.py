@@ -106,6 +106,9 @@ def _notes(
     latitude = seen.records["latitude"][seen.positive].iloc[0]
     if seasons.season_month(seen.date, latitude) % 12 >= seasons.WINTER_MONTH:
         yield Note("winter")
+    last_nest = seasons.known(seen.records)[seen.used(Kind.NEST)].max()
+    if seen.date and last_nest - pd.Timedelta(days=31) > pd.Timestamp(seen.date):
+        yield Note("later_nests", day=last_nest.date())
     if not given_range_m(species, options):
         yield Note("range_learnt", why=_range_source(species, options), m=round(fit.range_m))
     if fit.model.snapshot.resolved < 0.5:

@@ -22,7 +22,7 @@ def drop_mistyped_dates(records: pd.DataFrame, as_of: date | None) -> list[Note]
     total, notes = 0, []
     for name in ("reported", "date"):
         days = records[name].to_numpy()
-        wrong = _in_the_future(days)
+        wrong = _in_the_future(days, as_of)
         if name == "date":
             late = days > records["reported"].to_numpy() + 31 * _DAY
             wrong |= late & among(records["kind"], Kind.SIGHTING)
@@ -49,18 +49,20 @@ def drop_mistyped_dates(records: pd.DataFrame, as_of: date | None) -> list[Note]
     return notes + [Note("mistyped_dates", n=total)] * bool(total)
 
 
-def _in_the_future(days: Any) -> Bools:
+def _in_the_future(days: Any, as_of: date | None) -> Bools:
     """Which days are still to come, and stand over half a year beyond most of the others.
 
     Nothing in the records tells 2032 typed for 2023 from the first hornet in nine years, so this
-    is the one place where today's date counts.
+    is the one place where today's date counts. A day up to `as_of` has come, and many rows that
+    carry on within a year are the next season of an exercise.
     """
-    today = np.datetime64(datetime.now(UTC).date())
+    today = np.datetime64(max(datetime.now(UTC).date(), as_of or date.min))
     if not (days > today).any():
         return np.zeros(len(days), dtype=bool)
     known = np.sort(days[~np.isnat(days)])
     later = known[(len(known) - 1) // 2 :]
-    beyond = later[1:][(np.diff(later) > 183 * _DAY) & (later[1:] > today)]
+    few = np.arange(len(later) - 1, 0, -1) <= max(3, len(known) // 20)
+    beyond = later[1:][(np.diff(later) > np.where(few, 183, 400) * _DAY) & (later[1:] > today)]
     return days >= (beyond[0] if len(beyond) else NO_DAY)
 
 

@@ -110,3 +110,8 @@ def test_a_file_that_is_no_raster_is_refused(register, tmp_path):
     (tmp_path / "notes.tif").write_text("no picture")
     with pytest.raises(InputError, match="not a raster"):
         locate(register, covariates=tmp_path / "notes.tif")
+
+
+def test_nests_reported_long_after_the_plans_date_are_mentioned(field):
+    nest = field.rows([(9000, 0)], kind="nest", date="2024-12-20")
+    assert "20 December 2024" in " ".join(locate([field.colony((0, 0)), nest]).summary["notes"])

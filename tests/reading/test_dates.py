@@ -1,5 +1,6 @@
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -129,3 +130,14 @@ def test_any_day_in_any_form(day, form):
 def test_any_text_is_a_plausible_span_or_none(text):
     found = span(text, "dmy")
     assert found is None or date(1900, 1, 1) < found[0] <= found[1] < date(2100, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("rows", "as_of", "kept"), [(20, None, 20), (1, None, 0), (1, "2091-12-01", 1)]
+)
+def test_the_next_season_of_an_exercise_in_the_future_keeps_its_dates(rows, as_of, kept):
+    days = ["2090-09-01"] * 30 + ["2091-08-01"] * rows
+    table = pd.DataFrame(
+        {"date": days, "latitude": 50.9 + np.arange(len(days)) / 1e3, "longitude": 4.4}
+    )
+    assert (nestfinder.read(table, as_of=as_of).date == "2091-08-01").sum() == kept

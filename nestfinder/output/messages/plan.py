@@ -22,6 +22,10 @@ NOTES = {
         "{n} of the records used are from spring or from another season. They mark "
         "likely ground only, because queens move and colonies die in winter."
     ),
+    "later_nests": N_(
+        "Nests reported up to {day} count as found already. For the plan as it stood on its own "
+        "date, give that date as --as-of."
+    ),
     "winter": N_(
         "The plan's date is in winter, when these colonies are dead. For the coming season, "
         "give --as-of a day in it."
