@@ -115,6 +115,12 @@ def assign_roles(
         for role in ROLES:
             if role not in settled and (role in _SEVERAL or role not in roles):
                 take(role, _named(free(columns, role), role, patterns=patterns))
+    if {"bearing_deg", "round_trip_min"} & set(roles) and "presence" not in asked:
+        # Beside flights, a hornet's A, Y or 0 is its mark, and does not say whether it was there.
+        marks = _named([every[h] for h in roles.get("presence", ())], "hornet", patterns=False)
+        if marks:
+            take("hornet", marks)
+            del roles["presence"]
     rest = [column for column in free(columns, "species") if column.sort != "other"]
     maybe = [column for column in rest if column.sort == "maybe"]
     take("presence", [column for column in maybe if _share(column, _known("presence")) == 1])

@@ -1,7 +1,9 @@
 import math
 
+import pandas as pd
 import pytest
 
+import nestfinder
 from nestfinder import InputError
 from nestfinder.schema import Reason
 
@@ -145,3 +147,13 @@ def test_a_site_can_be_searched_twice_but_a_sheet_counts_once(read, fates):
 
 def test_an_outcome_column_alone_makes_no_field_sheet(column):
     assert column("outcome", "no", "")["kind"].tolist() == ["sighting"] * 2
+
+
+@pytest.mark.parametrize("marks", [["A", "B"], ["Y", "N"], [0, 1], ["P", "A"]])
+def test_a_flights_mark_is_never_read_as_an_absence(marks):
+    flights = pd.DataFrame(
+        {"hornet": marks, "bearing_deg": [40, 50], "latitude": 51, "longitude": 4}
+    )
+    records = nestfinder.read(flights)
+    assert records.used.all()
+    assert records.hornet.nunique() == 2
