@@ -75,7 +75,7 @@ def mean(values):
     return f"{np.mean(values):.2f} ± {1.96 * np.std(values) / np.sqrt(len(values)):.2f}"
 
 
-def main(trials=150):
+def main(trials=100):
     seeds = range(5000, 5000 + trials)
     ways = {"suggested": "suggested", "random within 500 m": 500, "random within 1 km": 1000}
     placed = pd.DataFrame(

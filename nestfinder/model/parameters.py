@@ -36,7 +36,8 @@ WIDTH_TILT = 1
 #: The background's first guess weighs as much as this many nests.
 PRIOR_NESTS = 20.0
 #: The share of observed colonies that are never found is the share that go unseen, to this power.
-#: That gives 0.4 found where reports are sparse, as in Belgium and Rhine-Westphalia.
+#: That gives 0.4 found where reports are sparse. The registers cannot tell 2 from 4, and 2 would
+#: understate the odds at bait stations.
 FOUND_POWER = 4
 #: How bearings and round trips depend on the nest: see `evidence.flights.Law`.
 #: benchmarks/bait_stations.py.
