@@ -27,7 +27,7 @@ DISPERSAL_RANGES = 5.0
 #: middle and this scale in months. benchmarks/held_out.py.
 FINDS_MIDDLE, FINDS_SCALE = 5.7, 1.75
 #: The deviation of that share's logit between regions, and between seasons of one region. Both are
-#: rough: three registers differ by 0.5 to 0.9 from month to month, and only one has two seasons.
+#: rough: three registers differ by 0.7 on average over the months, and only one has two seasons.
 REGION_SD, SEASON_SD = 0.6, 0.4
 #: The fewest places at which a colony can expect to be seen: Belgium's sightings for each nest.
 LEAST_SIZE = 0.14
